@@ -1,0 +1,53 @@
+package dev.testsift.maven;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.regex.Pattern;
+
+/** Finds failed tests behind a mojo that succeeded: Failsafe's always does. */
+final class Outcome {
+  private static final Pattern FAILED_SUMMARY =
+      Pattern.compile("<(errors|failures)>[1-9]|timeout=\"true\"|<failureMessage>[^<]");
+  private static final Pattern FAILED_REPORT = Pattern.compile("<(error|failure)[ />]");
+
+  private final Parameters parameters;
+  private final boolean failsafe;
+  // Some file systems keep whole seconds.
+  private final long started = System.currentTimeMillis() / 1000 * 1000;
+
+  Outcome(Parameters parameters, boolean failsafe) {
+    this.parameters = parameters;
+    this.failsafe = failsafe;
+  }
+
+  /** With no evidence the answer is yes, since a failed run proves less. */
+  boolean hidesFailure() throws IOException {
+    if (failsafe) {
+      File summary = parameters.file("summaryFile");
+      return !summary.isFile() || holds(summary, FAILED_SUMMARY);
+    }
+    return parameters.isTrue("testFailureIgnore") && !reportsAreClean();
+  }
+
+  private boolean reportsAreClean() throws IOException {
+    File[] fresh =
+        parameters.file("reportsDirectory").listFiles(file -> file.lastModified() >= started);
+    boolean reported = false;
+    for (File file : fresh == null ? new File[0] : fresh) {
+      boolean report = file.getName().endsWith(".xml");
+      // Surefire leaves a dump when a JVM dies.
+      if (file.getName().contains(".dump") || report && holds(file, FAILED_REPORT)) {
+        return false;
+      }
+      reported |= report;
+    }
+    return reported;
+  }
+
+  private static boolean holds(File file, Pattern pattern) throws IOException {
+    return pattern.matcher(new String(Files.readAllBytes(file.toPath()), ISO_8859_1)).find();
+  }
+}

@@ -1,0 +1,73 @@
+package dev.testsift.maven;
+
+import dev.testsift.common.Selector;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.apache.maven.execution.ExecutionEvent;
+import org.apache.maven.lifecycle.LifecycleExecutor;
+import org.apache.maven.plugin.MojoExecution;
+import org.apache.maven.project.MavenProject;
+import org.apache.maven.toolchain.ToolchainManager;
+
+/** Selects before each Surefire or Failsafe execution and records after it, on any thread. */
+final class TestExecutions {
+  private final Selector selector;
+  private final ToolchainManager toolchains;
+  private final LifecycleExecutor lifecycle;
+  private final Map<MojoExecution, Consumer<Boolean>> recorders = new ConcurrentHashMap<>();
+  private final Set<MavenProject> narrowedFailsafe = ConcurrentHashMap.newKeySet();
+
+  TestExecutions(Selector selector, ToolchainManager toolchains, LifecycleExecutor lifecycle) {
+    this.selector = selector;
+    this.toolchains = toolchains;
+    this.lifecycle = lifecycle;
+  }
+
+  void started(ExecutionEvent event) {
+    MojoExecution mojo = event.getMojoExecution();
+    switch (mojo.getGroupId() + ":" + mojo.getArtifactId() + ":" + mojo.getGoal()) {
+      case "org.apache.maven.plugins:maven-surefire-plugin:test":
+        select(event, false);
+        break;
+      case "org.apache.maven.plugins:maven-failsafe-plugin:integration-test":
+        select(event, true);
+        break;
+      case "org.apache.maven.plugins:maven-failsafe-plugin:verify":
+        if (narrowedFailsafe.contains(event.getProject())) {
+          Narrowing.allowNoTests(new Parameters(event.getSession(), mojo));
+        }
+        break;
+      default:
+        break;
+    }
+  }
+
+  void ended(ExecutionEvent event, boolean succeeded) {
+    Consumer<Boolean> recorder = recorders.remove(event.getMojoExecution());
+    if (recorder != null) {
+      recorder.accept(succeeded);
+    }
+  }
+
+  private void select(ExecutionEvent event, boolean failsafe) {
+    Parameters parameters = new Parameters(event.getSession(), event.getMojoExecution());
+    Outcome outcome = new Outcome(parameters, failsafe);
+    selector
+        .select(
+            Build.mode(event.getSession()),
+            new Facts(event, parameters, failsafe, toolchains, lifecycle)::gather,
+            selection -> {
+              Narrowing.apply(selection, parameters);
+              if (failsafe && selection.narrowed) {
+                narrowedFailsafe.add(event.getProject());
+              }
+            })
+        .ifPresent(
+            run ->
+                recorders.put(
+                    event.getMojoExecution(),
+                    succeeded -> run.record(() -> succeeded && !outcome.hidesFailure())));
+  }
+}

@@ -1,0 +1,86 @@
+package dev.testsift.common;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
+
+/** Finds and calls the testsift binary. */
+public final class Binary {
+  private static final int LIMIT_MINUTES = 10;
+
+  private final String executable;
+
+  private Binary(String executable) {
+    this.executable = executable;
+  }
+
+  /** The binary that the user named, or else the one inside the plugin. */
+  public static Binary find(UnaryOperator<String> properties) throws IOException {
+    for (String named :
+        Arrays.asList(System.getenv("TESTSIFT_BINARY"), properties.apply("testsift.binary"))) {
+      if (named != null && !named.isEmpty()) {
+        return new Binary(named);
+      }
+    }
+    return new Binary(BundledBinary.extract().toString());
+  }
+
+  /** Returns the binary's stdout, or throws with the cause that it names. */
+  public String call(File folder, String stdin, String... arguments) throws IOException {
+    // Files cannot fill up and block the binary, as unread pipes can.
+    Path stdout = Files.createTempFile("testsift", ".out");
+    Path stderr = Files.createTempFile("testsift", ".err");
+    try {
+      ProcessBuilder builder = new ProcessBuilder(executable).directory(folder);
+      builder.command().addAll(Arrays.asList(arguments));
+      Process process =
+          builder.redirectOutput(stdout.toFile()).redirectError(stderr.toFile()).start();
+      feed(process, stdin);
+      int status = await(process);
+      if (status != 0) {
+        String errors = read(stderr).trim();
+        String lastLine = errors.substring(errors.lastIndexOf('\n') + 1);
+        throw new IOException(
+            lastLine.isEmpty() ? executable + " exited with " + status : lastLine);
+      }
+      return read(stdout);
+    } finally {
+      Files.deleteIfExists(stdout);
+      Files.deleteIfExists(stderr);
+    }
+  }
+
+  private static void feed(Process process, String stdin) {
+    try (OutputStream pipe = process.getOutputStream()) {
+      pipe.write(stdin.getBytes(UTF_8));
+    } catch (IOException brokenPipe) {
+      // The binary ended early, and its status and stderr say why.
+    }
+  }
+
+  private int await(Process process) throws IOException {
+    try {
+      if (!process.waitFor(LIMIT_MINUTES, TimeUnit.MINUTES)) {
+        throw new IOException(executable + " gave no answer in " + LIMIT_MINUTES + " minutes");
+      }
+      return process.exitValue();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("the build was interrupted");
+    } finally {
+      process.destroyForcibly();
+    }
+  }
+
+  private static String read(Path file) throws IOException {
+    return new String(Files.readAllBytes(file), UTF_8);
+  }
+}
