@@ -66,8 +66,8 @@ public abstract class SelectTests implements Action<Task> {
       test.jvmArgs(selection.jvmArg);
     }
     if (selection.narrowed) {
-      // Gradle accepts an empty run only from a task that has a pattern. This one matches nothing.
-      test.exclude("testsift.nothing");
+      // Gradle accepts an empty run only from a task that has a filter. This one matches nothing.
+      test.getFilter().excludeTestsMatching("testsift.NoSuchTest");
       test.getFilter().setFailOnNoMatchingTests(false);
     }
     test.exclude((FileTreeElement file) -> isSkipped(file.getPath(), selection));

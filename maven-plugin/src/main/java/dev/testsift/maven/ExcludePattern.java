@@ -11,7 +11,9 @@ final class ExcludePattern {
 
   static String of(Selection selection) {
     String skipped = classFiles(selection.skipClasses);
-    String allButRun = "(?!" + classFiles(selection.runClasses) + "\\z).*\\.class";
+    // Surefire forbids the ! of a lookahead. A possessive group leaves nothing for the rest to
+    // match.
+    String allButRun = "(?:" + classFiles(selection.runClasses) + "\\z)?+.*\\.class";
     // A top-level Foo$Bar that must run would pass for a part of a skipped Foo.
     boolean ambiguous = selection.runClasses.stream().anyMatch(name -> name.contains("$"));
     boolean listSkipped = !ambiguous && skipped.length() <= allButRun.length();
@@ -25,7 +27,7 @@ final class ExcludePattern {
         .collect(Collectors.joining("|", "(?:", ")(?:\\$.*)?\\.class"));
   }
 
-  /** Escapes by code point, since Surefire itself splits patterns at , and #. */
+  /** Escapes by code point, since Surefire itself gives meaning to , # and !. */
   private static String path(String className) {
     return className
         .replace('.', File.separatorChar)
