@@ -19,7 +19,6 @@ final class Narrowing {
     if (selection.jvmArg != null) {
       replacements.add(argLine(selection.jvmArg, parameters));
     }
-    // Excluding all, unlike skipping the mojo, makes Failsafe replace its last summary.
     if (!selection.skipClasses.isEmpty()) {
       replacements.add(excludes(ExcludePattern.of(selection), parameters));
     }

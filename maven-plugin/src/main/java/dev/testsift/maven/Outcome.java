@@ -23,15 +23,15 @@ final class Outcome {
     this.failsafe = failsafe;
   }
 
-  /** With no evidence the answer is yes, since a failed run proves less. */
   boolean hidesFailure() throws IOException {
     if (failsafe) {
       File summary = parameters.file("summaryFile");
-      return !summary.isFile() || holds(summary, FAILED_SUMMARY);
+      return summary.isFile() && holds(summary, FAILED_SUMMARY);
     }
     return parameters.isTrue("testFailureIgnore") && !reportsAreClean();
   }
 
+  /** With no report the answer is no, since a failed run proves less. */
   private boolean reportsAreClean() throws IOException {
     File[] fresh =
         parameters.file("reportsDirectory").listFiles(file -> file.lastModified() >= started);

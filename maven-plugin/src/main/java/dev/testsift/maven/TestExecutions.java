@@ -59,10 +59,11 @@ final class TestExecutions {
             Build.mode(event.getSession()),
             new Facts(event, parameters, failsafe, toolchains, lifecycle)::gather,
             selection -> {
-              Narrowing.apply(selection, parameters);
               if (failsafe && selection.narrowed) {
+                FailsafeSummary.deleteIfLeftOver(parameters, event.getSession());
                 narrowedFailsafe.add(event.getProject());
               }
+              Narrowing.apply(selection, parameters);
             })
         .ifPresent(
             run ->
