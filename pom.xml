@@ -18,6 +18,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- The binary embeds the jars, so equal sources must give equal bytes. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <!-- The last version that runs on JDK 17. -->
+    <formatter.version>1.28.0</formatter.version>
   </properties>
 
   <build>
@@ -104,12 +106,23 @@
         <configuration>
           <java>
             <googleJavaFormat>
-              <!-- The last version that runs on JDK 17. -->
-              <version>1.28.0</version>
+              <version>${formatter.version}</version>
             </googleJavaFormat>
           </java>
         </configuration>
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>newer-formatter</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
+    </profile>
+  </profiles>
 </project>
