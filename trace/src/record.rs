@@ -1,0 +1,203 @@
+use std::io::{self, Write};
+
+use serde::{Deserialize, Serialize};
+
+/// Names a [`Use`] within one file.
+pub type UseId = u32;
+/// Names a [`Scope`] within one file.
+pub type ScopeId = u32;
+
+/// A trace file is a sequence of these.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Record {
+    Start {
+        java_home: String,
+    },
+    /// Comes before the first scope that holds `id`.
+    Use {
+        id: UseId,
+        what: Use,
+    },
+    /// A probed class from outside the project, and the classes that it needs without running
+    /// their code: its supertypes, and the owners of static fields.
+    Library {
+        class: String,
+        needs: Vec<String>,
+    },
+    /// A supertype of project classes from outside the project.
+    ForeignType {
+        class: String,
+        supertypes: Vec<String>,
+        methods: Vec<String>,
+    },
+    /// A project class that did not get all its probes.
+    Unprobed {
+        class: String,
+    },
+    /// Jupiter was told in which order to run this class's methods.
+    Ordered {
+        class: String,
+    },
+    /// Written at once, so that a JVM that dies names what it was running.
+    Started {
+        owner: String,
+    },
+    Scope(Scope),
+    /// Nothing in this file proves a pass, for this reason.
+    Untraceable(String),
+    End,
+}
+
+impl Record {
+    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        postcard::to_io(self, out).map(drop).map_err(io::Error::other)
+    }
+
+    /// The records up to the first one that is cut off or damaged.
+    pub fn read_all(mut bytes: &[u8]) -> impl Iterator<Item = Self> {
+        std::iter::from_fn(move || {
+            let (record, rest) = postcard::take_from_bytes(bytes).ok()?;
+            bytes = rest;
+            Some(record)
+        })
+    }
+}
+
+/// A stretch of work, what it used, and the scopes whose results it received.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Scope {
+    pub id: ScopeId,
+    pub role: Role,
+    pub uses: Vec<UseId>,
+    pub inherits: Vec<ScopeId>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Role {
+    /// All that happened outside the other scopes. Every test inherits it.
+    Jvm,
+    Container(Node),
+    Test(Node),
+    Initialiser {
+        class: String,
+    },
+    /// All that a [`Use::Framework`] loaded and read.
+    Framework(String),
+    /// Other work done once, and what it was.
+    Shared(String),
+}
+
+/// A test or a container of tests.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Node {
+    /// The top-level class that the build tool asked for.
+    pub owner: String,
+    /// As users see it, and unique within the owner: `com.example.FooTest#adds(int)`.
+    pub name: String,
+    /// The class that it runs in, and for a test the name of its method.
+    pub class: String,
+    pub method: Option<String>,
+    pub outcome: Outcome,
+    pub micros: u64,
+    /// The owner's tests cannot run apart.
+    pub whole: bool,
+    /// The classes whose static state it changed.
+    pub wrote: Vec<String>,
+}
+
+/// When a test runs several times, the greatest outcome counts.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Outcome {
+    /// Disabled, or an assumption did not hold.
+    Skipped,
+    #[default]
+    Passed,
+    Failed,
+}
+
+/// Something that running code used.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Use {
+    /// A project method ran. `method` is its name and descriptor.
+    Method {
+        class: String,
+        method: String,
+    },
+    /// A library class ran.
+    Class(String),
+    /// A library class ran that could not be probed, so any class may have been used.
+    AllCode,
+    /// A well-known framework ran.
+    Framework(String),
+    /// A class was asked for by name, and may not exist.
+    Lookup {
+        class: String,
+        initialise: bool,
+        by: Asker,
+    },
+    Reflection {
+        class: String,
+        members: Members,
+        by: Asker,
+    },
+    /// The name of an anonymous or local class was read.
+    ClassName(String),
+    File {
+        path: String,
+        access: Access,
+        by: Asker,
+    },
+    Resource {
+        name: String,
+        all: bool,
+        by: Asker,
+    },
+    JarEntry {
+        jar: String,
+        entry: String,
+        by: Asker,
+    },
+    /// A class loader was made for this folder or jar.
+    LoaderPath(String),
+    Property(String),
+    AllProperties,
+    Variable(String),
+    /// Every variable that Spring Boot would bind under this name.
+    VariablePrefix(String),
+    AllVariables,
+    /// Code ran in another process: a program, or what listens on a `host:port`.
+    External(String),
+    /// Testcontainers started this image.
+    Image(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Members {
+    Constructors,
+    Methods,
+    Fields,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Access {
+    /// Any other access, to a path that was not there.
+    Missing,
+    Exists,
+    Size,
+    Read,
+    List,
+    /// It and everything below it.
+    Tree,
+    /// Created, or replaced as a whole.
+    Write,
+}
+
+/// Whose code asked, looking through the JDK's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Asker {
+    Project,
+    Library,
+    JUnit,
+    /// Spring's or Hibernate's search for annotated classes.
+    Scanner,
+}
