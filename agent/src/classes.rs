@@ -1,0 +1,165 @@
+//! What is known about loaded classes and the methods on a stack, each worked out once.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use testsift_trace::{Asker, Brief};
+
+use crate::jvm::{Env, MethodId, Object};
+use crate::origin::{Origin, starts_with_any};
+
+/// Enough frames to recognise a class loader, which makes most of the calls.
+const SHALLOW: usize = 14;
+const DEEP: usize = 96;
+const LOADERS: &[&str] = &[
+    "jdk/internal/loader/",
+    "sun/misc/URLClassPath",
+    "java/net/URLClassLoader",
+    "jdk/internal/module/ModuleReferences",
+    "jdk/internal/module/ModulePatcher",
+    "sun/net/www/protocol/jar/",
+];
+const SCANNERS: &[&str] = &[
+    "org/springframework/core/type/classreading/",
+    "org/springframework/context/annotation/ClassPathScanningCandidateComponentProvider",
+    "org/springframework/orm/jpa/persistenceunit/",
+    "org/hibernate/boot/archive/",
+];
+
+pub struct Class {
+    pub name: String,
+    pub origin: Origin,
+}
+
+pub struct Frame {
+    pub class: String,
+    pub method: String,
+    pub origin: Origin,
+    is_loader: bool,
+    is_scanner: bool,
+}
+
+/// Who made the call that a hook saw.
+pub struct Caller {
+    /// Of the innermost frame that is not the JDK's.
+    pub origin: Origin,
+    /// The JDK's class loading machinery lies between that frame and the hook.
+    pub through_loader: bool,
+    /// The JDK is setting itself up, and will remember the answer.
+    pub for_jdk: bool,
+    /// That frame called the hooked method itself.
+    pub direct: bool,
+    /// A class is being initialised for the framework that called.
+    pub for_initialiser: bool,
+    scanning: bool,
+}
+
+impl Caller {
+    pub fn asker(&self) -> Asker {
+        match self.origin {
+            _ if self.scanning => Asker::Scanner,
+            Origin::Project => Asker::Project,
+            Origin::JUnit | Origin::BuildTool => Asker::JUnit,
+            _ => Asker::Library,
+        }
+    }
+}
+
+pub struct Classes {
+    pub brief: Arc<Brief>,
+    /// A class's tag is its index here, plus one.
+    classes: Vec<Class>,
+    frames: FxHashMap<MethodId, Frame>,
+}
+
+impl Classes {
+    pub fn new(brief: Arc<Brief>) -> Self {
+        Self { brief, classes: Vec::new(), frames: FxHashMap::default() }
+    }
+
+    /// A small number for the class, and what it is.
+    pub fn describe(&mut self, class: Object) -> (usize, &Class) {
+        let mut tag = class.tag() as usize;
+        if tag == 0 {
+            let name = class.class_name();
+            let origin = if name.starts_with('[') {
+                Origin::Jdk
+            } else {
+                Origin::of_caller(host_of(&name), &self.brief)
+            };
+            self.classes.push(Class { name, origin });
+            tag = self.classes.len();
+            class.set_tag(tag as u64);
+        }
+        (tag - 1, &self.classes[tag - 1])
+    }
+
+    pub fn frame(&mut self, env: Env, method: MethodId) -> &Frame {
+        self.frames.entry(method).or_insert_with(|| {
+            let class = env.declaring_class(method).map(Object::class_name).unwrap_or_default();
+            Frame {
+                origin: Origin::of_caller(host_of(&class), &self.brief),
+                is_loader: starts_with_any(&class, LOADERS),
+                is_scanner: starts_with_any(&class, SCANNERS),
+                method: env.method_name(method).unwrap_or_default(),
+                class,
+            }
+        })
+    }
+
+    pub fn caller(&mut self, env: Env) -> Caller {
+        let near = self.caller_within(env, SHALLOW);
+        let settled = near.through_loader || !matches!(near.origin, Origin::Jdk | Origin::Framework(_));
+        if settled { near } else { self.caller_within(env, DEEP) }
+    }
+
+    /// Only the innermost frame that is not the JDK's.
+    pub fn nearest_origin(&mut self, env: Env) -> Origin {
+        self.caller_within(env, SHALLOW).origin
+    }
+
+    /// Whether a hooked method of JUnit's is at work for JUnit itself, not for an extension.
+    pub fn is_called_by_junit_alone(&mut self, env: Env) -> bool {
+        let stack = env.stack(None, SHALLOW).unwrap_or_default();
+        let is_outsider = |frame: &Frame| frame.origin != Origin::Jdk && !frame.class.contains("Store");
+        let caller = stack.into_iter().find(|&method| is_outsider(self.frame(env, method)));
+        caller.is_some_and(|method| self.frame(env, method).origin == Origin::JUnit)
+    }
+
+    fn caller_within(&mut self, env: Env, depth: usize) -> Caller {
+        let mut caller = Caller {
+            origin: Origin::Jdk,
+            through_loader: false,
+            for_jdk: false,
+            direct: false,
+            for_initialiser: false,
+            scanning: false,
+        };
+        // The first frame is the bridge's, and the second the hooked method's.
+        for (distance, method) in env.stack(None, depth).unwrap_or_default().into_iter().skip(1).enumerate() {
+            let frame = self.frame(env, method);
+            let initialises = frame.method.starts_with("<clinit>");
+            match (caller.origin, frame.origin) {
+                (Origin::Jdk, Origin::Jdk) => {
+                    caller.through_loader |= frame.is_loader && distance > 0;
+                    caller.for_jdk |= initialises;
+                    continue;
+                }
+                (Origin::Jdk, _) if distance == 0 => continue,
+                (Origin::Jdk, origin) => (caller.origin, caller.direct) = (origin, distance == 1),
+                _ => {}
+            }
+            if !matches!(frame.origin, Origin::Jdk | Origin::Framework(_)) {
+                break;
+            }
+            caller.scanning |= frame.is_scanner;
+            caller.for_initialiser |= initialises;
+        }
+        caller
+    }
+}
+
+/// A lambda's class is named after the class that holds its code.
+fn host_of(class: &str) -> &str {
+    class.split_once("$$Lambda").map_or(class, |(host, _)| host)
+}

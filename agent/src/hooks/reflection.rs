@@ -1,0 +1,81 @@
+//! Classes that code looks up by name or inspects.
+
+use testsift_trace::{Asker, Members, Use};
+
+use super::Argument::This;
+use super::{Event, Hook, STRING};
+use crate::origin::Origin;
+
+const CLASS: &[&str] = &["java/lang/Class"];
+const METHODS: &[&str] =
+    &["privateGetDeclaredMethods", "privateGetPublicMethods", "getDeclaredClasses", "getPermittedSubclasses"];
+const FIELDS: &[&str] = &["privateGetDeclaredFields", "privateGetPublicFields", "getRecordComponents"];
+
+pub const HOOKS: &[Hook] = &[
+    Hook::new(CLASS, &["forName"], &[STRING]).on_entry(|event| look_up(event, true)),
+    Hook::new(&["java/lang/ClassLoader"], &["loadClass"], &[STRING]).on_entry(|event| look_up(event, false)),
+    Hook::new(CLASS, METHODS, &[This]).on_entry(|event| reflect(event, Members::Methods)),
+    Hook::new(CLASS, FIELDS, &[This]).on_entry(|event| reflect(event, Members::Fields)),
+    Hook::new(CLASS, &["privateGetDeclaredConstructors"], &[This])
+        .on_entry(|event| reflect(event, Members::Constructors)),
+    Hook { nested_names: true, ..Hook::new(CLASS, &["getName"], &[]).on_return(read_name) },
+];
+
+fn look_up(event: &Event, initialise: bool) -> Option<()> {
+    let class = event.first?.text().replace('.', "/");
+    let origin = Origin::of_caller(&class, &event.agent.brief);
+    if matches!(origin, Origin::Jdk | Origin::BuildTool) || class.starts_with('[') {
+        return None;
+    }
+    let asker = event.recorder().classes.nearest_origin(event.env);
+    let by = if matches!(asker, Origin::JUnit | Origin::BuildTool) { Asker::JUnit } else { Asker::Library };
+    let what = Use::Lookup { class, initialise, by };
+    match asker {
+        // A framework remembers which optional libraries are there.
+        Origin::Framework(name) if origin != Origin::Project => event.recorder().add_to_framework(name, what),
+        Origin::BuildTool if origin != Origin::Project => {}
+        _ => event.recorder().add(what),
+    }
+    Some(())
+}
+
+fn reflect(event: &Event, members: Members) -> Option<()> {
+    let mut recorder = event.recorder();
+    let (_, class) = recorder.classes.describe(event.first?);
+    let (name, origin) = (class.name.clone(), class.origin);
+    let what = match origin {
+        Origin::Project => {
+            let by = |by| Use::Reflection { class: name.clone(), members, by };
+            if recorder.has(&by(Asker::Library)) {
+                return None;
+            }
+            match recorder.classes.nearest_origin(event.env) {
+                Origin::BuildTool => return None,
+                Origin::JUnit => by(Asker::JUnit),
+                _ => by(Asker::Library),
+            }
+        }
+        Origin::Library => Use::Class(name),
+        _ => return None,
+    };
+    recorder.add(what);
+    Some(())
+}
+
+/// Anonymous classes are matched across renumbering, unless something has seen their number.
+fn read_name(event: &Event) -> Option<()> {
+    let name = event.first?.text();
+    name.as_bytes().windows(2).find(|pair| pair[0] == b'$' && pair[1].is_ascii_digit())?;
+    let class = name.replace('.', "/");
+    event.agent.brief.project_classes.contains(&class).then_some(())?;
+    let mut recorder = event.recorder();
+    let stack = event.env.stack(None, 6)?;
+    let is_housekeeping = stack.into_iter().any(|method| {
+        let frame = recorder.classes.frame(event.env, method);
+        matches!(frame.origin, Origin::JUnit | Origin::BuildTool)
+            || frame.method.starts_with("getPackageName(")
+            || frame.class == "java/lang/ClassLoader"
+            || frame.class.starts_with("java/lang/invoke/")
+    });
+    (!is_housekeeping).then(|| recorder.add(Use::ClassName(class)))
+}

@@ -1,0 +1,79 @@
+//! System properties and environment variables.
+
+use testsift_trace::{Use, is_jvm_property};
+
+use super::Argument::Parameter;
+use super::{Event, Hook, OBJECT, STRING};
+use crate::origin::{Origin, SPRING};
+use crate::recorder::Key;
+
+const SYSTEM: &[&str] = &["java/lang/System"];
+const ENVIRONMENT: &[&str] = &["java/lang/ProcessEnvironment$StringEnvironment"];
+const BOOT_SOURCE: &[&str] =
+    &["org/springframework/boot/context/properties/source/SpringIterableConfigurationPropertySource"];
+const BOOT_NAME: &str = "Lorg/springframework/boot/context/properties/source/ConfigurationPropertyName;";
+
+pub const HOOKS: &[Hook] = &[
+    Hook::new(SYSTEM, &["getProperty"], &[STRING]).on_entry(read_property),
+    Hook::new(SYSTEM, &["setProperty"], &[STRING]).on_entry(write_property),
+    Hook::new(SYSTEM, &["getProperties"], &[]).on_entry(read_all_properties),
+    Hook::new(SYSTEM, &["getenv"], &[]).on_return(forget_views),
+    Hook::new(ENVIRONMENT, &["get", "containsKey"], &[OBJECT]).on_entry(read_variable),
+    Hook::new(ENVIRONMENT, &["entrySet", "keySet", "values", "containsValue"], &[])
+        .on_entry(read_all_variables),
+    Hook::new(BOOT_SOURCE, &["getConfigurationProperty", "containsDescendantOf"], &[Parameter(BOOT_NAME)])
+        .on_entry(bind_prefix),
+];
+
+fn traced_key(event: &Event) -> Option<String> {
+    Some(event.first?.text()).filter(|key| !is_jvm_property(key))
+}
+
+fn read_property(event: &Event) -> Option<()> {
+    let key = traced_key(event)?;
+    let caller = event.caller()?;
+    event.recorder().receive(&Key::Property(key.clone()));
+    event.input(&caller, true, Use::Property(key))
+}
+
+fn write_property(event: &Event) -> Option<()> {
+    let key = traced_key(event)?;
+    if matches!(event.caller()?.origin, Origin::Project | Origin::Library) {
+        event.recorder().publish(Key::Property(key.clone()), format!("the work that set the property {key}"));
+    }
+    Some(())
+}
+
+fn read_all_properties(event: &Event) -> Option<()> {
+    // The JDK picks out its own keys, and JUnit only lists them.
+    let caller = event.caller().filter(|caller| caller.direct && caller.origin != Origin::JUnit)?;
+    event.input(&caller, false, Use::AllProperties)
+}
+
+fn read_variable(event: &Event) -> Option<()> {
+    let name = event.first.filter(|name| name.class().class_name() == "java/lang/String")?.text();
+    event.input(&event.caller()?, true, Use::Variable(name))
+}
+
+fn read_all_variables(event: &Event) -> Option<()> {
+    // Spring lists the variables only to bind some of them: see `bind_prefix`.
+    let caller = event.caller().filter(|caller| caller.origin != Origin::Framework(SPRING))?;
+    event.input(&caller, false, Use::AllVariables)
+}
+
+/// The map that `System.getenv()` gives caches its views, which would hide all listings but the first.
+fn forget_views(event: &Event) -> Option<()> {
+    let map = event
+        .first
+        .filter(|result| result.class().class_name() == "java/util/Collections$UnmodifiableMap")?;
+    map.set(c"keySet", c"Ljava/util/Set;", None)?;
+    map.set(c"entrySet", c"Ljava/util/Set;", None)?;
+    map.set(c"values", c"Ljava/util/Collection;", None)
+}
+
+fn bind_prefix(event: &Event) -> Option<()> {
+    let name = event.first?.call_text(c"toString")?;
+    let first_element = name.split(['.', '[']).next()?;
+    event.recorder().add(Use::VariablePrefix(first_element.to_owned()));
+    Some(())
+}

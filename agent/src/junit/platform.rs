@@ -1,0 +1,236 @@
+//! The JUnit Platform: Jupiter by method, and any other engine by class. Vintage is left to
+//! [`super::runners`].
+//!
+//! Each test descriptor is tagged with its [`Place`].
+
+use percent_encoding::percent_decode_str;
+use testsift_trace::{Node, Outcome, Role, ScopeId, owner_of};
+
+use super::{class_from, slashed};
+use crate::hooks::Argument::{Parameter, This};
+use crate::hooks::{Argument, Event, Hook};
+use crate::jvm::Object;
+
+const LISTENER: &[&str] = &["org/junit/platform/launcher/core/ExecutionListenerAdapter"];
+const DESCRIPTOR: Argument = Parameter("Lorg/junit/platform/engine/TestDescriptor;");
+const RESULT: Argument = Parameter("Lorg/junit/platform/engine/TestExecutionResult;");
+const JUPITER: &str = "junit-jupiter";
+const TEST_SEGMENTS: [&str; 3] = ["method", "test-template", "test-factory"];
+
+pub const HOOKS: &[Hook] = &[
+    // Jupiter makes the test instance and checks conditions before it tells its listeners.
+    Hook::new(&["org/junit/platform/engine/support/hierarchical/NodeTestTask"], &["execute"], &[This])
+        .on_entry(|e| {
+            enter(e, e.first?.get(c"testDescriptor", c"Lorg/junit/platform/engine/TestDescriptor;")?)
+                .map(drop)
+        }),
+    Hook::new(LISTENER, &["executionStarted"], &[DESCRIPTOR]).on_entry(|e| enter(e, e.first?).map(drop)),
+    Hook::new(LISTENER, &["executionSkipped"], &[DESCRIPTOR])
+        .on_entry(|e| finish(e, e.first?, Outcome::Skipped)),
+    Hook::new(LISTENER, &["executionFinished"], &[DESCRIPTOR, RESULT])
+        .on_entry(|e| finish(e, e.first?, outcome(e.second))),
+    Hook::new(&["org/junit/jupiter/engine/JupiterTestEngine"], &["discover"], &[]).on_return(remove_skipped),
+    Hook::new(
+        &["org/junit/jupiter/engine/discovery/DefaultMethodOrdererContext"],
+        &["<init>"],
+        &[Parameter("Ljava/lang/Class;")],
+    )
+    .on_entry(note_order),
+    Hook::new(&["org/testng/TestNG"], &["run"], &[]).on_entry(run_testng),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Jupiter,
+    Vintage,
+    OtherEngine,
+    /// Traced some other way, or part of a test that launched it.
+    Ignored,
+    Container(ScopeId),
+    Test(ScopeId),
+    /// An invocation or a dynamic test.
+    InTest(ScopeId),
+}
+
+impl Place {
+    fn of(descriptor: Object) -> Option<Self> {
+        let tag = descriptor.tag();
+        let id = (tag >> 8) as ScopeId;
+        let all = [
+            Self::Jupiter,
+            Self::Vintage,
+            Self::OtherEngine,
+            Self::Ignored,
+            Self::Container(id),
+            Self::Test(id),
+            Self::InTest(id),
+        ];
+        all.into_iter().find(|place| place.tag() == tag)
+    }
+
+    fn tag(self) -> u64 {
+        let (kind, id) = match self {
+            Self::Jupiter => (1, 0),
+            Self::Vintage => (2, 0),
+            Self::OtherEngine => (3, 0),
+            Self::Ignored => (4, 0),
+            Self::Container(id) => (5, id),
+            Self::Test(id) => (6, id),
+            Self::InTest(id) => (7, id),
+        };
+        u64::from(id) << 8 | kind
+    }
+}
+
+fn parent(descriptor: Object) -> Option<Object> {
+    let parent = descriptor.call(c"getParent", c"()Ljava/util/Optional;", &[])?;
+    parent.get(c"value", c"Ljava/lang/Object;")
+}
+
+/// The kinds and values that make up a descriptor's unique id.
+fn segments(descriptor: Object) -> Option<Vec<(String, String)>> {
+    let id = descriptor
+        .call(c"getUniqueId", c"()Lorg/junit/platform/engine/UniqueId;", &[])?
+        .call_text(c"toString")?;
+    let segment = |text: &str| {
+        let (kind, value) = text.strip_prefix('[')?.strip_suffix(']')?.split_once(':')?;
+        Some((kind.to_owned(), percent_decode_str(value).decode_utf8_lossy().into_owned()))
+    };
+    id.split('/').map(segment).collect()
+}
+
+/// What a unique id says. The invocations of a parameterized class share their tests' names.
+fn describe(segments: &[(String, String)]) -> Option<Node> {
+    let (_, class) = segments.get(1)?;
+    let mut node = Node {
+        owner: owner_of(&slashed(class)).to_owned(),
+        class: slashed(class),
+        name: class.clone(),
+        ..Node::default()
+    };
+    for (kind, value) in &segments[2..] {
+        if kind.starts_with("nested-class") {
+            node.name = format!("{}${value}", node.name);
+        } else if TEST_SEGMENTS.contains(&kind.as_str()) {
+            node.name = format!("{}#{value}", node.name);
+            let (qualified, _parameters) = value.rsplit_once('(')?;
+            node.method = qualified.rsplit('#').next().map(str::to_owned);
+        }
+    }
+    Some(node)
+}
+
+fn enter(event: &Event, descriptor: Object) -> Option<Place> {
+    if let Some(place) = Place::of(descriptor) {
+        return Some(place);
+    }
+    let place = place_for(event, descriptor).unwrap_or_else(|| {
+        event.agent.give_up("the JUnit Platform reported a test that cannot be placed".into());
+        Place::Ignored
+    });
+    descriptor.set_tag(place.tag());
+    Some(place)
+}
+
+fn place_for(event: &Event, descriptor: Object) -> Option<Place> {
+    let Some(parent) = parent(descriptor) else {
+        let nested = event.recorder().nodes().next().is_some();
+        return Some(match segments(descriptor)?.first()?.1.as_str() {
+            _ if nested => Place::Ignored,
+            JUPITER => Place::Jupiter,
+            "junit-vintage" => Place::Vintage,
+            _ => Place::OtherEngine,
+        });
+    };
+    let container = match enter(event, parent)? {
+        Place::Vintage | Place::Ignored => return Some(Place::Ignored),
+        Place::Test(id) | Place::InTest(id) => return Some(Place::InTest(id)),
+        Place::OtherEngine => {
+            let node = Node { whole: true, ..describe(&segments(descriptor)?)? };
+            return Some(Place::Test(event.recorder().open_node(event.env, Role::Test(node), None)));
+        }
+        Place::Jupiter => None,
+        Place::Container(id) => Some(id),
+    };
+    let mut node = describe(&segments(descriptor)?)?;
+    node.class = class_from(descriptor, c"getTestClass").unwrap_or(node.class);
+    if node.method.is_some() {
+        return Some(Place::Test(event.recorder().open_node(event.env, Role::Test(node), container)));
+    }
+    node.whole = shares_one_instance(descriptor);
+    Some(Place::Container(event.recorder().open_node(event.env, Role::Container(node), container)))
+}
+
+fn shares_one_instance(class: Object) -> bool {
+    const LIFECYCLE: &std::ffi::CStr = c"Lorg/junit/jupiter/api/TestInstance$Lifecycle;";
+    // From 5.13 on, the field is in `classInfo`.
+    let info = || {
+        class.get(c"classInfo", c"Lorg/junit/jupiter/engine/descriptor/ClassBasedTestDescriptor$ClassInfo;")
+    };
+    let lifecycle = class.get(c"lifecycle", LIFECYCLE).or_else(|| info()?.get(c"lifecycle", LIFECYCLE));
+    match lifecycle.and_then(|lifecycle| lifecycle.call_text(c"name")) {
+        Some(name) => name == "PER_CLASS",
+        None => !class.class().class_name().ends_with("InvocationTestDescriptor"),
+    }
+}
+
+fn outcome(result: Option<Object>) -> Outcome {
+    let status = result
+        .and_then(|r| r.call(c"getStatus", c"()Lorg/junit/platform/engine/TestExecutionResult$Status;", &[]));
+    match status.and_then(|status| status.call_text(c"name")).as_deref() {
+        Some("SUCCESSFUL") => Outcome::Passed,
+        Some("ABORTED") => Outcome::Skipped,
+        _ => Outcome::Failed,
+    }
+}
+
+fn finish(event: &Event, descriptor: Object, outcome: Outcome) -> Option<()> {
+    let place = enter(event, descriptor)?;
+    let mut recorder = event.recorder();
+    match place {
+        Place::Container(id) | Place::Test(id) => {
+            recorder.note_outcome(id, outcome);
+            recorder.close(event.env, id);
+            // A retry can run the same descriptor again.
+            descriptor.set_tag(0);
+        }
+        Place::InTest(id) if outcome == Outcome::Failed => recorder.note_outcome(id, outcome),
+        Place::Jupiter | Place::Vintage | Place::OtherEngine if outcome == Outcome::Failed => {
+            recorder.fail_jvm()
+        }
+        _ => {}
+    }
+    Some(())
+}
+
+fn remove_skipped(event: &Event) -> Option<()> {
+    let engine = event.first.filter(|_| !event.agent.brief.skipped_tests.is_empty())?;
+    // Inside a suite or a test, Jupiter runs on behalf of another class.
+    if segments(engine)?.len() > 1 || event.recorder().nodes().next().is_some() {
+        return None;
+    }
+    remove_skipped_below(event, engine)
+}
+
+fn remove_skipped_below(event: &Event, container: Object) -> Option<()> {
+    for child in container.call(c"getChildren", c"()Ljava/util/Set;", &[])?.items()? {
+        let node = describe(&segments(child)?)?;
+        if event.agent.brief.skips(&node.owner, &node.name) {
+            child.call(c"removeFromHierarchy", c"()V", &[]);
+        } else if node.method.is_none() && event.agent.brief.skipped_tests.contains_key(&node.owner) {
+            remove_skipped_below(event, child);
+        }
+    }
+    Some(())
+}
+
+fn note_order(event: &Event) -> Option<()> {
+    let class = event.first?.class_name();
+    event.recorder().write(&testsift_trace::Record::Ordered { class });
+    Some(())
+}
+
+fn run_testng(event: &Event) -> Option<()> {
+    let outside_tests = event.recorder().nodes().next().is_none();
+    outside_tests.then(|| event.agent.give_up("TestNG's own runner is not traced".into()))
+}

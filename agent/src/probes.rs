@@ -1,0 +1,160 @@
+//! Adds probes and hooks to a class as it loads.
+
+use std::collections::BTreeSet;
+
+use testsift_classfile::{ClassFile, Editor, Member, Patch, Result, flag, op};
+use testsift_trace::{Record, Use, UseId};
+
+use crate::origin::Origin;
+use crate::state::Slot;
+use crate::{Agent, bridge, counters, hooks};
+
+const INITIALISER: &str = "<clinit>";
+
+/// The static state that some code can reach.
+#[derive(Default)]
+struct StateAccess {
+    slots: BTreeSet<Slot>,
+    /// It assigns a static field or fetches a static collection, as code that fills a cache does.
+    may_store: bool,
+}
+
+impl Agent {
+    /// The class's new bytes, or `None` to leave it alone.
+    pub(crate) fn rewrite(&self, name: Option<String>, boot: bool, bytes: &[u8]) -> Option<Vec<u8>> {
+        let name = name.or_else(|| Some(ClassFile::parse(bytes).ok()?.name.into_owned()))?;
+        let origin = if boot { Origin::Jdk } else { Origin::of(&name, &self.brief) };
+        self.recorder().class_loaded(&name, origin);
+        let hooked = hooks::of_class(&name).next().is_some();
+        if !hooked && matches!(origin, Origin::Jdk | Origin::BuildTool) {
+            return None;
+        }
+        let mut whole = true;
+        let rewritten = ClassFile::parse(bytes).and_then(|class| self.patch(&class, origin, &mut whole));
+        if !whole || rewritten.is_err() {
+            match origin {
+                _ if hooked => self.give_up(format!("{name} cannot take its hooks")),
+                Origin::Project => self.recorder().write(&Record::Unprobed { class: name }),
+                _ => self.recorder().add_to_jvm(Use::AllCode),
+            }
+        }
+        rewritten.ok().flatten()
+    }
+
+    /// Clears `whole` if a method could not be patched.
+    fn patch(&self, class: &ClassFile, origin: Origin, whole: &mut bool) -> Result<Option<Vec<u8>>> {
+        let mut editor = Editor::new(class);
+        let mut patches: Vec<Patch> = class.methods.iter().map(|_| Patch::default()).collect();
+        match origin {
+            Origin::Project => self.probe_each_method(class, &mut editor, &mut patches)?,
+            Origin::Library => self.probe_as_one_class(class, &mut editor, &mut patches)?,
+            Origin::Framework(name) => {
+                let probe = self.recorder().probe(Use::Framework(name.into()), []);
+                let hit = hit_code(&mut editor, probe);
+                // Code enters a framework through a method that it can name, or through a lambda.
+                let entrances = class.methods.iter().zip(&mut patches);
+                for (_, patch) in entrances.filter(|(m, _)| !m.is(flag::PRIVATE) || m.is(flag::SYNTHETIC)) {
+                    patch.on_entry.extend(hit);
+                    patch.stack = 1;
+                }
+                self.describe_library(class, BTreeSet::new());
+            }
+            Origin::Jdk | Origin::BuildTool | Origin::JUnit => {}
+        }
+        if let Err(method) = hooks::add(class, &mut editor.pool, &mut patches) {
+            self.give_up(format!("{} has no method {method} to hook", class.name));
+        }
+        let mut changed = false;
+        for (method, patch) in class.methods.iter().zip(patches).filter(|(_, patch)| patch.stack > 0) {
+            *whole &= editor.patch(method, patch).is_ok();
+            changed = true;
+        }
+        changed.then(|| editor.finish()).transpose()
+    }
+
+    fn probe_each_method(&self, class: &ClassFile, editor: &mut Editor, patches: &mut [Patch]) -> Result<()> {
+        let counters = counters::of(class)?;
+        self.recorder().state().exempt(&class.name, counters);
+        for (method, patch) in class.methods.iter().zip(patches) {
+            let mut access = StateAccess::default();
+            self.find_state_access(class, method, &mut access)?;
+            let what = Use::Method {
+                class: class.name.to_string(),
+                method: format!("{}{}", method.name, method.descriptor),
+            };
+            let probe = self.recorder().probe(what, access.slots);
+            add_probe(editor, method, patch, probe);
+            if access.may_store && method.name != INITIALISER {
+                let check = self.recorder().check_probe(probe);
+                patch.on_return.extend(hit_code(editor, check));
+            }
+        }
+        Ok(())
+    }
+
+    fn probe_as_one_class(
+        &self,
+        class: &ClassFile,
+        editor: &mut Editor,
+        patches: &mut [Patch],
+    ) -> Result<()> {
+        let counters = counters::of(class)?;
+        self.recorder().state().exempt(&class.name, counters);
+        let mut access = StateAccess::default();
+        for method in &class.methods {
+            self.find_state_access(class, method, &mut access)?;
+        }
+        self.describe_library(class, access.slots.iter().map(|slot| slot.class.clone()).collect());
+        let probe = self.recorder().probe(Use::Class(class.name.to_string()), access.slots);
+        for (method, patch) in class.methods.iter().zip(patches) {
+            add_probe(editor, method, patch, probe);
+        }
+        Ok(())
+    }
+
+    fn describe_library(&self, class: &ClassFile, mut needs: BTreeSet<String>) {
+        needs.extend(class.supertypes.iter().map(|name| name.to_string()));
+        needs.retain(|name| *name != class.name && Origin::of(name, &self.brief) != Origin::Jdk);
+        if !needs.is_empty() {
+            self.recorder()
+                .write(&Record::Library { class: class.name.to_string(), needs: Vec::from_iter(needs) });
+        }
+    }
+
+    fn find_state_access(&self, class: &ClassFile, method: &Member, access: &mut StateAccess) -> Result<()> {
+        let Some(code) = method.code(&class.pool)? else { return Ok(()) };
+        if !method.is(flag::STATIC) {
+            access.slots.insert(Slot::shared_instances(&class.name));
+        }
+        for instruction in code.instructions()? {
+            if let (op::GETSTATIC | op::PUTSTATIC, Some((index, _))) =
+                (instruction.opcode, instruction.constant())
+            {
+                let field = class.pool.member(index)?;
+                if Origin::of(&field.owner, &self.brief) != Origin::Jdk {
+                    access.may_store |=
+                        instruction.opcode == op::PUTSTATIC || field.descriptor.starts_with("Ljava/util/");
+                    access
+                        .slots
+                        .insert(Slot { class: field.owner.into_owned(), field: field.name.into_owned() });
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn hit_code(editor: &mut Editor, probe: UseId) -> [u8; 6] {
+    let ([a, b, c], [d, e, f]) =
+        (bridge::push_int(&mut editor.pool, probe), bridge::call_hit(&mut editor.pool));
+    [a, b, c, d, e, f]
+}
+
+fn add_probe(editor: &mut Editor, method: &Member, patch: &mut Patch, probe: UseId) {
+    if method.name == INITIALISER {
+        hooks::add_initialiser_scope(&mut editor.pool, patch, probe);
+    } else {
+        patch.on_entry.extend(hit_code(editor, probe));
+        patch.stack = 1;
+    }
+}

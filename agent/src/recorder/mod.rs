@@ -1,0 +1,177 @@
+//! Credits what running code uses to the scopes that are open, and writes them out as they close.
+//!
+//! There is one timeline for all threads. Whatever happens is credited to every open scope that has
+//! no open child, so where tests overlap, each is credited with the work of all.
+
+mod loading;
+mod scopes;
+mod sharing;
+mod symbols;
+mod workers;
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use testsift_trace::{Brief, Record, Role, Scope, ScopeId, TRACE_EXTENSION, Use, UseId};
+
+use crate::bridge::SeenProbes;
+use crate::classes::Classes;
+use crate::jvm::Env;
+use crate::state::State;
+use scopes::OpenScope;
+pub use sharing::Key;
+use symbols::{Meaning, Symbols};
+
+const JVM_SCOPE: ScopeId = 0;
+
+pub struct Recorder {
+    /// `None` once the file has ended, or a write has failed.
+    out: Option<BufWriter<File>>,
+    pub classes: Classes,
+    symbols: Symbols,
+    seen: Option<SeenProbes>,
+    /// Oldest first, starting with the JVM's own.
+    open: Vec<OpenScope>,
+    last_scope: ScopeId,
+    frameworks: FxHashMap<&'static str, FxHashSet<UseId>>,
+    described_types: FxHashSet<String>,
+    shared: FxHashMap<Key, sharing::Shared>,
+    state: State,
+    workers: workers::Workers,
+}
+
+impl Recorder {
+    pub fn new(run: &Path, brief: Arc<Brief>) -> io::Result<Self> {
+        // Process ids come round again when every class gets a JVM of its own.
+        let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
+        let file = File::create_new(run.join(format!("{time}-{}.{TRACE_EXTENSION}", std::process::id())))?;
+        Ok(Self {
+            out: Some(BufWriter::with_capacity(1 << 16, file)),
+            classes: Classes::new(brief),
+            symbols: Symbols::default(),
+            seen: None,
+            open: vec![OpenScope::new(JVM_SCOPE, Role::Jvm, None)],
+            last_scope: JVM_SCOPE,
+            frameworks: FxHashMap::default(),
+            described_types: FxHashSet::default(),
+            shared: FxHashMap::default(),
+            state: State::default(),
+            workers: workers::Workers::default(),
+        })
+    }
+
+    pub fn begin(&mut self, seen: SeenProbes) {
+        self.seen = Some(seen);
+    }
+
+    pub fn state(&mut self) -> &mut State {
+        &mut self.state
+    }
+
+    /// A file that lacks its end proves nothing, so a failed write needs no other handling.
+    pub fn write(&mut self, record: &Record) {
+        let Some(out) = &mut self.out else { return };
+        let urgent = match record {
+            Record::Started { .. } | Record::Untraceable(_) | Record::End => true,
+            Record::Scope(Scope { role: Role::Test(node) | Role::Container(node), .. }) => {
+                node.outcome == testsift_trace::Outcome::Failed
+            }
+            _ => false,
+        };
+        if record.write(out).and_then(|()| if urgent { out.flush() } else { Ok(()) }).is_err() {
+            self.out = None;
+        }
+    }
+
+    fn write_scope(
+        &mut self,
+        id: ScopeId,
+        role: Role,
+        uses: &FxHashSet<UseId>,
+        inherits: &FxHashSet<ScopeId>,
+    ) {
+        for &id in uses {
+            if let Some(what) = self.symbols.take_unwritten(id) {
+                self.write(&Record::Use { id, what });
+            }
+        }
+        let (uses, inherits) = (uses.iter().copied().collect(), inherits.iter().copied().collect());
+        self.write(&Record::Scope(Scope { id, role, uses, inherits }));
+    }
+
+    fn new_scope_id(&mut self) -> ScopeId {
+        self.last_scope += 1;
+        self.last_scope
+    }
+
+    /// The scopes that are credited with what happens now.
+    fn active(&mut self) -> impl Iterator<Item = &mut OpenScope> {
+        self.open.iter_mut().filter(|scope| scope.children == 0)
+    }
+
+    /// A probe was hit for the first time since a scope opened or closed.
+    pub fn hit(&mut self, env: Env, probe: UseId) {
+        let Some(seen) = &mut self.seen else { return };
+        seen.insert(env, probe);
+        match self.symbols.meaning(probe) {
+            Meaning::Check(method) => self.check_after_method(env, method),
+            Meaning::Use => self.credit(probe),
+        }
+    }
+
+    fn credit(&mut self, id: UseId) {
+        for scope in self.open.iter_mut().filter(|scope| scope.children == 0) {
+            if scope.uses.insert(id) {
+                scope.slots.extend(self.symbols.slots(id));
+            }
+            scope.unchecked |= !self.symbols.slots(id).is_empty();
+        }
+    }
+
+    pub fn add(&mut self, what: Use) {
+        let id = self.symbols.intern(what);
+        self.credit(id);
+    }
+
+    /// Whether adding this would change nothing.
+    pub fn has(&mut self, what: &Use) -> bool {
+        self.symbols.find(what).is_some_and(|id| self.active().all(|scope| scope.uses.contains(&id)))
+    }
+
+    /// For what every test in this JVM depends on.
+    pub fn add_to_jvm(&mut self, what: Use) {
+        let id = self.symbols.intern(what);
+        self.open[0].uses.insert(id);
+    }
+
+    /// For what every user of a framework depends on.
+    pub fn add_to_framework(&mut self, name: &'static str, what: Use) {
+        let id = self.symbols.intern(what);
+        self.frameworks.entry(name).or_default().insert(id);
+    }
+
+    /// Makes every probe report again.
+    fn forget_hits(&self, env: Env) {
+        self.seen.iter().for_each(|seen| seen.clear(env));
+    }
+
+    /// The JVM is shutting down. With a test still open, the file is left without its end.
+    pub fn finish(&mut self) {
+        if self.open.iter().all(|scope| scope.node().is_none()) {
+            for (name, uses) in std::mem::take(&mut self.frameworks) {
+                let id = self.new_scope_id();
+                self.write_scope(id, Role::Framework(name.into()), &uses, &FxHashSet::default());
+            }
+            for index in 0..self.open.len() {
+                let OpenScope { id, role, uses, inherits, .. } = self.open[index].clone();
+                self.write_scope(id, role, &uses, &inherits);
+            }
+            self.write(&Record::End);
+        }
+        self.out = None;
+    }
+}

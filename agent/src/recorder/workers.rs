@@ -1,0 +1,77 @@
+//! Threads that outlive the test that started them. They go on running methods that they entered
+//! long ago, and so hit no probe.
+
+use testsift_trace::{ScopeId, Use};
+
+use super::{JVM_SCOPE, Recorder};
+use crate::jvm::{Env, Object, Weak};
+use crate::origin::Origin;
+
+const DEPTH: usize = 256;
+
+struct Worker {
+    thread: Weak,
+    /// The scopes whose results may be in its local variables.
+    sources: Vec<ScopeId>,
+    was_in_project_code: bool,
+}
+
+#[derive(Default)]
+pub struct Workers {
+    all: Vec<Worker>,
+    pub last_node: Option<ScopeId>,
+}
+
+impl Recorder {
+    pub fn thread_started(&mut self, thread: Object) {
+        // The build tool's and JUnit's threads start before any code of the user's has run.
+        if self.open.len() == 1 && self.open[0].slots.is_empty() {
+            return;
+        }
+        let starters = self.active().filter(|scope| scope.id != JVM_SCOPE);
+        let sources = starters
+            .map(|scope| {
+                scope.is_cited = true;
+                scope.id
+            })
+            .collect();
+        self.workers.all.push(Worker { thread: thread.downgrade(), sources, was_in_project_code: false });
+    }
+
+    pub(super) fn credit_workers(&mut self, env: Env) {
+        for mut worker in std::mem::take(&mut self.workers.all) {
+            if env.scoped(DEPTH as i32, |env| self.credit_worker(env, &mut worker)).is_some() {
+                self.workers.all.push(worker);
+            } else {
+                worker.thread.release(env);
+            }
+        }
+    }
+
+    /// `None` once the thread has ended.
+    fn credit_worker(&mut self, env: Env, worker: &mut Worker) -> Option<()> {
+        let thread = worker.thread.get(env)?;
+        if env.current_thread().is_some_and(|current| current.is_same(thread)) {
+            return Some(());
+        }
+        let mut in_project_code = false;
+        for method in env.stack(Some(thread), DEPTH)? {
+            let frame = self.classes.frame(env, method);
+            let what = match frame.origin {
+                Origin::Project => Use::Method { class: frame.class.clone(), method: frame.method.clone() },
+                Origin::Library => Use::Class(frame.class.clone()),
+                _ => continue,
+            };
+            if let Some(probe) = self.symbols.find(&what) {
+                in_project_code |= frame.origin == Origin::Project;
+                self.credit(probe);
+            }
+        }
+        if in_project_code {
+            worker.sources.extend(self.workers.last_node.filter(|_| !worker.was_in_project_code));
+            self.active().for_each(|scope| scope.inherits.extend(&worker.sources));
+        }
+        worker.was_in_project_code = in_project_code;
+        Some(())
+    }
+}

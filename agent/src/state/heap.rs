@@ -1,0 +1,143 @@
+//! Compares the objects below a root with how they last looked.
+
+use std::collections::hash_map::Entry;
+use std::hash::Hasher;
+
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+use testsift_trace::ScopeId;
+
+use super::layout::{Layout, Layouts};
+use crate::classes::Classes;
+use crate::jvm::{Env, Object, Value};
+
+/// The most references that one walk follows. 256 bytes of an array count as one.
+const BUDGET: usize = 8_000;
+/// The local references that a walk can make.
+pub const CAPACITY: i32 = 3 * BUDGET as i32;
+
+struct Seen {
+    digest: u64,
+    writer: Option<ScopeId>,
+    visited: u32,
+    changed: u32,
+}
+
+pub struct Walk {
+    pub changed: bool,
+    /// Nothing that was reached can ever change.
+    pub immutable: bool,
+    pub complete: bool,
+}
+
+#[derive(Default)]
+pub struct Heap {
+    pub layouts: Layouts,
+    pub round: u32,
+    /// By class and identity hash. A collision looks like a change, which is the safe side.
+    seen: FxHashMap<(usize, u32), Seen>,
+}
+
+impl Heap {
+    /// Credits each changed object to `writer`, and adds the earlier writers to `writers`.
+    pub fn walk(
+        &mut self,
+        env: Env,
+        classes: &mut Classes,
+        root: Object,
+        writer: Option<ScopeId>,
+        writers: &mut FxHashSet<ScopeId>,
+    ) -> Walk {
+        let mut walk = Walk { changed: false, immutable: true, complete: false };
+        let mut pending = vec![(root, root.identity_hash())];
+        let mut spent = 0;
+        while let Some((object, identity)) = pending.pop() {
+            let (class, layout) = self.layouts.of(classes, object);
+            spent += match *layout {
+                Layout::Opaque => continue,
+                Layout::Hidden => BUDGET,
+                Layout::Primitives(width) => object.length() * width / 256,
+                Layout::Objects => object.length(),
+                Layout::Fields { ref fields, .. } => fields.len(),
+                Layout::ThreadLocal => 1,
+            };
+            if spent >= BUDGET {
+                return walk;
+            }
+            if let Some(seen) = self.seen.get(&(class, identity)).filter(|seen| seen.visited == self.round) {
+                walk.changed |= seen.changed == self.round;
+                walk.immutable = false;
+                continue;
+            }
+            let mut digest = FxHasher::default();
+            let mut add = |value| match value {
+                Value::Bits(bits) => digest.write_u64(bits),
+                Value::Reference(None) => digest.write_u64(0),
+                Value::Reference(Some(child)) => {
+                    let identity = Object::identity_hash(child);
+                    digest.write_u32(identity);
+                    pending.push((child, identity));
+                }
+            };
+            walk.immutable &= match &*layout {
+                Layout::Fields { fields, all_final } => {
+                    fields.iter().for_each(|field| add(field.read(object)));
+                    *all_final
+                }
+                Layout::Objects => {
+                    object.elements().for_each(|element| add(Value::Reference(element)));
+                    object.length() == 0
+                }
+                Layout::Primitives(width) => {
+                    object.with_memory(*width, |bytes| digest.write(bytes));
+                    object.length() == 0
+                }
+                _ => {
+                    add(Value::Reference(self.thread_local_value(env, classes, object)));
+                    false
+                }
+            };
+            walk.changed |= self.compare((class, identity), digest.finish(), writer, writers);
+        }
+        Walk { complete: true, ..walk }
+    }
+
+    /// A new object is no change in itself: whatever came to hold it has changed.
+    fn compare(
+        &mut self,
+        key: (usize, u32),
+        digest: u64,
+        writer: Option<ScopeId>,
+        writers: &mut FxHashSet<ScopeId>,
+    ) -> bool {
+        let seen = match self.seen.entry(key) {
+            Entry::Occupied(seen) => seen.into_mut(),
+            Entry::Vacant(new) => new.insert(Seen { digest, writer: None, visited: 0, changed: 0 }),
+        };
+        seen.visited = self.round;
+        writers.extend(seen.writer);
+        let changed = std::mem::replace(&mut seen.digest, digest) != digest;
+        if changed {
+            (seen.writer, seen.changed) = (writer, self.round);
+        }
+        changed
+    }
+
+    /// On the current thread.
+    fn thread_local_value<'a>(
+        &mut self,
+        env: Env<'a>,
+        classes: &mut Classes,
+        local: Object,
+    ) -> Option<Object<'a>> {
+        let mut read = |object, field| self.layouts.read(classes, object, field);
+        let thread = env.current_thread()?;
+        ["threadLocals", "inheritableThreadLocals"].into_iter().find_map(|map| {
+            let table = read(thread, map).and_then(|map| read(map, "table"))?;
+            let entry = table
+                .elements()
+                .flatten()
+                .find(|&entry| read(entry, "referent").is_some_and(|key| key.is_same(local)))?;
+            read(entry, "value")
+        })
+    }
+}
