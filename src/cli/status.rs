@@ -1,0 +1,69 @@
+//! `testsift status`.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::fingerprint::World;
+use crate::select::{Plan, Selection};
+use crate::store::{self, History, Run, Store};
+use crate::words::{count, number};
+
+/// What a task's next build would decide, if it compiles nothing new and its environment is the same.
+/// `None` if its classes are gone.
+pub fn next_selection(
+    store: &Store,
+    root: &Path,
+    plan: &Plan,
+    history: &History,
+) -> Result<Option<Selection>> {
+    if plan.target.root != crate::target::real(root)
+        || !plan.target.test_class_dirs.iter().any(|folder| folder.exists())
+    {
+        return Ok(None);
+    }
+    Ok(Some(World::read(&plan.target, &store.cache(), None)?.select(history).0))
+}
+
+pub fn when(run: &Run) -> String {
+    let time =
+        jiff::Timestamp::from_second(run.unix_seconds).unwrap_or_default().strftime("%Y-%m-%d %H:%M UTC");
+    let commit = run.commit.as_ref().and_then(|commit| commit.get(..10));
+    format!("{time}{}", commit.map(|commit| format!(" at commit {commit}")).unwrap_or_default())
+}
+
+pub fn status(root: &Path) -> Result<Vec<String>> {
+    let store = Store::open(root)?;
+    let megabytes = store.size()? as f64 / 1e6;
+    let mut lines = vec![format!("{}: format {}, {megabytes:.1} MB", store.folder.display(), store::FORMAT)];
+    for plan in store.last_plans::<Plan>()? {
+        let history = store.history(&plan.target.name)?;
+        lines.push(plan.target.name.clone());
+        let tests = history
+            .classes
+            .values()
+            .filter_map(|class| class.rosters.last())
+            .map(|roster| roster.tests.len())
+            .sum();
+        lines.push(match history.runs.values().next_back() {
+            Some(run) => format!("  recorded    {}, last on {}", count(tests, "test"), when(run)),
+            None => "  recorded    nothing".into(),
+        });
+        let Some(selection) = next_selection(&store, root, &plan, &history)? else {
+            lines.push("  next build  not known until the classes are compiled".into());
+            continue;
+        };
+        let known: usize = selection.values().map(|class| class.tests.len()).sum();
+        let skipped: usize = selection.values().map(|class| class.skipped().count()).sum();
+        let open = match selection.values().filter(|class| class.open.is_some()).count() {
+            0 => String::new(),
+            classes => format!(", and any new ones in {}", count(classes, "class")),
+        };
+        lines.push(format!(
+            "  next build  runs {} of {}{open}",
+            number(known - skipped),
+            count(known, "test")
+        ));
+    }
+    Ok(lines)
+}

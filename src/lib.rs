@@ -1,0 +1,14 @@
+//! testsift runs only the JUnit tests that a change can affect. `docs/architecture.md` shows how.
+#![forbid(unsafe_code)]
+
+mod bundle;
+pub mod cli;
+mod diff;
+mod fingerprint;
+mod protocol;
+mod record;
+mod select;
+mod settings;
+mod store;
+mod target;
+mod words;

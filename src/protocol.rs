@@ -1,0 +1,77 @@
+//! The contract with the plugins: see `docs/plugin-protocol.md`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+pub const VERSION: u32 = 1;
+
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
+pub enum Mode {
+    /// Run the tests that a change can affect
+    Select,
+    /// Run every test, and record it
+    All,
+    /// Run every test, and name any failure that `select` would have hidden
+    Audit,
+    /// Leave the build alone
+    Off,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Flag {
+    Named,
+    Ide,
+    Rerun,
+    Debug,
+    NoFork,
+    NotJunit,
+    FailFast,
+    CoverageGate,
+    LooseClassPath,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Request {
+    pub version: u32,
+    pub root: PathBuf,
+    pub module: PathBuf,
+    pub task: String,
+    pub mode: Option<String>,
+    pub test_class_dirs: Vec<PathBuf>,
+    pub class_path: Vec<PathBuf>,
+    pub java_home: PathBuf,
+    pub working_dir: PathBuf,
+    pub jvm_args: Vec<String>,
+    pub properties: BTreeMap<String, String>,
+    pub environment: BTreeMap<String, String>,
+    pub filter: BTreeMap<String, String>,
+    pub settings: BTreeMap<String, String>,
+    #[serde(default)]
+    pub flags: Vec<Flag>,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Answer {
+    version: u32,
+    lines: Vec<String>,
+    pub jvm_arg: Option<String>,
+    pub run: Option<PathBuf>,
+    pub skip_classes: Vec<String>,
+    pub run_classes: Vec<String>,
+    pub narrowed: bool,
+}
+
+impl Answer {
+    /// An answer that leaves the task as it is.
+    pub fn saying(lines: impl IntoIterator<Item = String>) -> Self {
+        let lines =
+            lines.into_iter().map(|line| format!("testsift  {}", crate::words::printable(&line))).collect();
+        Self { version: VERSION, lines, ..Self::default() }
+    }
+}

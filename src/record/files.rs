@@ -1,0 +1,193 @@
+//! Which of the files and resources that a JVM used are inputs.
+
+use std::path::{Component, Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+use testsift_trace::{Access, Asker, Scope, Use, UseId};
+
+use super::graph::Vertex;
+use super::jvm::Jvm;
+use crate::fingerprint::{
+    ABSENT, FileAspect, Fingerprint, Input, ResourceAspect, UNSETTLED, World, is_build_stamp,
+};
+use crate::target::real;
+
+const NOT_FILES: [&str; 3] = ["/dev", "/proc", "/sys"];
+/// Filters that can accept a class for its name alone, or for anything at all.
+const OPEN_FILTERS: [&str; 2] = [
+    "org/springframework/core/type/filter/RegexPatternTypeFilter",
+    "org/springframework/core/type/filter/AspectJTypeFilter",
+];
+const FILTER_PACKAGE: &str = "org/springframework/core/type/filter/";
+
+pub enum FileInput {
+    Current(Input),
+    /// It was there when it was used, so if it is gone now, what it held is not known.
+    Present(Input),
+    Observed(Input, Fingerprint),
+}
+
+/// A path that the JVM created or replaced.
+struct Written {
+    first: UseId,
+    by: Vec<Vertex>,
+}
+
+pub struct FileUses<'a> {
+    world: &'a World<'a>,
+    paths: FxHashMap<UseId, (PathBuf, Access)>,
+    written: FxHashMap<PathBuf, Written>,
+    /// Whether scanners accept only annotated classes and subtypes.
+    scans_are_usual: bool,
+}
+
+impl<'a> FileUses<'a> {
+    pub fn new(jvm: &Jvm, world: &'a World<'a>) -> Self {
+        let resolve = |path| resolve(&world.target.working_dir, path);
+        let paths = jvm.uses.iter().filter_map(|(&id, what)| match what {
+            Use::File { path, access, .. } => Some((id, (resolve(path), *access))),
+            Use::JarEntry { jar, .. } => Some((id, (resolve(jar), Access::Read))),
+            Use::LoaderPath(path) => Some((id, (resolve(path), Access::Tree))),
+            _ => None,
+        });
+        let paths: FxHashMap<_, _> = paths.collect();
+        let mut written = FxHashMap::<PathBuf, Written>::default();
+        for (scope, vertex) in jvm.scopes.iter().zip(0..) {
+            for (&id, (path, _)) in scope
+                .uses
+                .iter()
+                .filter_map(|id| paths.get_key_value(id))
+                .filter(|(_, (_, how))| *how == Access::Write)
+            {
+                let entry = written.entry(path.clone()).or_insert(Written { first: id, by: Vec::new() });
+                entry.first = entry.first.min(id);
+                entry.by.push(vertex);
+            }
+        }
+        let code = &world.class_path.code;
+        let is_open_filter = |what: &Use| match what {
+            Use::Class(class) => OPEN_FILTERS.contains(&class.as_str()),
+            Use::Method { class, method } if method.starts_with("<init>") => {
+                code.lineage(class).iter().any(|supertype| supertype.starts_with(FILTER_PACKAGE))
+            }
+            _ => false,
+        };
+        Self { world, paths, written, scans_are_usual: !jvm.uses.values().any(is_open_filter) }
+    }
+
+    /// The scopes that wrote the files which this one reads and did not write itself.
+    pub fn writers_for(&self, scope: &Scope) -> Vec<Vertex> {
+        let own = || scope.uses.iter().filter_map(|id| self.paths.get(id));
+        let read = own().filter(|(path, how)| {
+            *how == Access::Read && !own().any(|(other, how)| *how == Access::Write && other == path)
+        });
+        read.filter_map(|(path, _)| self.written.get(path))
+            .flat_map(|written| written.by.iter().copied())
+            .collect()
+    }
+
+    pub fn input(&self, id: UseId, what: &Use) -> Option<FileInput> {
+        let by = match what {
+            Use::Resource { name, all, by } => return self.resource(name, *all, *by).map(FileInput::Current),
+            Use::File { by, .. } | Use::JarEntry { by, .. } => *by,
+            _ => Asker::Library,
+        };
+        let (path, access) = self.paths.get(&id)?;
+        let target = self.world.target;
+        if NOT_FILES.iter().any(|folder| path.starts_with(folder)) || path.starts_with(&target.java_home) {
+            return None;
+        }
+        let aspect = match access {
+            Access::Size => FileAspect::Size,
+            Access::Read => FileAspect::Content,
+            Access::List => FileAspect::Listing,
+            Access::Tree => FileAspect::Tree,
+            // The JDK checks that a native library is there, and then loads it unseen.
+            _ if path.extension().is_some_and(|extension| extension == "so" || extension == "dylib") => {
+                FileAspect::Content
+            }
+            _ => FileAspect::Kind,
+        };
+        let file = Input::File { path: self.world.portable(path), aspect };
+        if let Some(written) = path.ancestors().find_map(|path| self.written.get(path)) {
+            // What it held before it was overwritten is lost.
+            return (*access == Access::Read && id < written.first)
+                .then_some(FileInput::Observed(file, UNSETTLED));
+        }
+        let mut entries = self.world.class_path.entries.iter();
+        if let Some((entry, inside)) =
+            entries.find_map(|entry| Some((entry, path.strip_prefix(&entry.path).ok()?.to_str()?)))
+        {
+            match (what, access) {
+                // Classes are traced by name, whichever loader defines them.
+                (Use::LoaderPath(_), _) => return None,
+                (Use::JarEntry { entry, .. }, _) => {
+                    return self.resource(entry, true, by).map(FileInput::Current);
+                }
+                (_, Access::Read | Access::Tree) if entry.jar.is_some() => {
+                    return Some(FileInput::Current(Input::AllJars));
+                }
+                _ if entry.jar.is_some() => return None,
+                _ if self.is_scan(by) && *access == Access::List => {
+                    return Some(FileInput::Current(Input::Package(inside.into())));
+                }
+                _ if self.is_scan(by) && *access != Access::Read => return None,
+                _ if self.is_scan(by) && inside.ends_with(".class") || is_build_stamp(inside) => {
+                    return self.resource(inside, true, by).map(FileInput::Current);
+                }
+                _ => {}
+            }
+        }
+        Some(match (what, access) {
+            (_, Access::Missing) => FileInput::Observed(file, ABSENT),
+            (Use::File { .. }, _) => FileInput::Present(file),
+            _ => FileInput::Current(file),
+        })
+    }
+
+    fn is_scan(&self, by: Asker) -> bool {
+        by == Asker::Scanner && self.scans_are_usual
+    }
+
+    fn resource(&self, name: &str, all: bool, by: Asker) -> Option<Input> {
+        let class_path = &self.world.class_path;
+        let class = name.strip_suffix(".class").filter(|class| class_path.code.get(class).is_some());
+        let is_scratch = class_path.folders().any(|folder| self.written.contains_key(&folder.join(name)));
+        let aspect = match class {
+            _ if is_scratch => return None,
+            Some(class) if self.is_scan(by) => return Some(Input::Scanned(class.into())),
+            _ if is_build_stamp(name) && by != Asker::Project => ResourceAspect::Unstamped,
+            _ if all => ResourceAspect::All,
+            _ => ResourceAspect::First,
+        };
+        Some(Input::Resource { name: name.into(), aspect })
+    }
+
+    /// Whether a container image may hold the project: it has a moving tag, or a module's name.
+    pub fn may_be_built_here(&self, image: &str) -> bool {
+        let last_part = image.rsplit('/').next().unwrap_or(image);
+        let (name, tag) = last_part.split_once(':').unwrap_or((last_part, "latest"));
+        let root = &self.world.target.root;
+        let is_module =
+            root.file_name().is_some_and(|folder| folder == name) || root.join(name).join("src").is_dir();
+        !image.contains('@')
+            && (is_module
+                || !tag.starts_with(|c: char| c.is_ascii_digit() || c == 'v')
+                || tag.contains("SNAPSHOT"))
+    }
+}
+
+/// Makes a path absolute, so that two spellings of one file are equal. Links stay as they are,
+/// because they can be changed to lead elsewhere.
+fn resolve(working_dir: &Path, path: &str) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in working_dir.join(path).components() {
+        if component == Component::ParentDir {
+            resolved = real(&resolved);
+            resolved.pop();
+        } else {
+            resolved.push(component);
+        }
+    }
+    resolved
+}

@@ -1,0 +1,371 @@
+//! Works out the inputs behind what a JVM's scopes used.
+
+use anyhow::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+use testsift_classfile::flag;
+use testsift_trace::{Access, Asker, Members, Node, Role, Use, UseId};
+
+use super::files::{FileInput, FileUses};
+use super::graph::{Graph, Interner, Vertex};
+use super::jvm::Jvm;
+use super::links;
+use super::results::Results;
+use crate::fingerprint::{ABSENT, Code, Input, References, World};
+use crate::protocol::Flag;
+use crate::store::FactId;
+use crate::words;
+
+pub type AllReferences = FxHashMap<String, Option<References>>;
+
+/// The references of every project class that these JVMs can have reached.
+pub fn references(world: &World, jvms: &[Jvm]) -> Result<AllReferences> {
+    let code = &world.class_path.code;
+    let used = jvms.iter().flat_map(|jvm| jvm.uses.values()).filter_map(|what| match what {
+        Use::Method { class, .. } | Use::Reflection { class, .. } => Some(class),
+        _ => None,
+    });
+    let tested = jvms.iter().flat_map(Jvm::nodes).map(|node| &node.class);
+    let distinct: FxHashSet<_> = used.chain(tested).collect();
+    let with_supertypes: FxHashSet<_> = distinct.into_iter().flat_map(|class| code.lineage(class)).collect();
+    world.class_path.reread(&Vec::from_iter(with_supertypes), |bytes| References::read(bytes).ok())
+}
+
+/// Adds a JVM's scopes to the history, and its tests to `results`.
+pub fn add_jvm(jvm: &Jvm, references: &AllReferences, interner: &mut Interner, results: &mut Results) {
+    let world = interner.world;
+    let code = &world.class_path.code;
+    let mut builder = Builder::new(jvm, references, interner);
+    builder.add_scopes();
+    let stored = builder.finish().store(interner);
+    results.add(jvm, code, &stored);
+}
+
+/// How far code has used a class.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Touch {
+    /// It depends on the class's shape.
+    Named,
+    /// It also depends on what the class's initialiser did.
+    Initialised,
+}
+
+/// What one use adds to each scope that holds it.
+#[derive(Clone, Default)]
+struct Meaning {
+    facts: Vec<FactId>,
+    inherits: Vec<Vertex>,
+}
+
+/// Builds a graph whose first vertices are the JVM's scopes, in the file's order.
+pub struct Builder<'a, 'w> {
+    pub jvm: &'a Jvm,
+    pub code: &'a Code,
+    pub interner: &'a mut Interner<'w>,
+    pub graph: Graph,
+    pub touches: FxHashMap<(&'a str, Touch), Vertex>,
+    references: &'a AllReferences,
+    files: FileUses<'a>,
+    unbuilt: Vec<(&'a str, Touch, Vertex)>,
+    initialisers: FxHashMap<&'a str, Vec<Vertex>>,
+    frameworks: FxHashMap<&'a str, Vertex>,
+    /// The classes of this JVM's tests, and their supertypes.
+    test_classes: FxHashSet<&'a str>,
+    /// What was reflected on at any time. Whoever asked may have cached the answer.
+    reflected: FxHashSet<(&'a str, Members)>,
+    named_by_number: FxHashSet<&'a str>,
+    meanings: FxHashMap<UseId, Meaning>,
+}
+
+impl<'a, 'w: 'a> Builder<'a, 'w> {
+    fn new(jvm: &'a Jvm, references: &'a AllReferences, interner: &'a mut Interner<'w>) -> Self {
+        let world = interner.world;
+        let code = &world.class_path.code;
+        let node_classes: FxHashSet<_> = jvm.nodes().map(|node| node.class.as_str()).collect();
+        let mut builder = Self {
+            jvm,
+            code,
+            interner,
+            references,
+            graph: Graph::default(),
+            files: FileUses::new(jvm, world),
+            touches: FxHashMap::default(),
+            unbuilt: Vec::new(),
+            initialisers: FxHashMap::default(),
+            frameworks: FxHashMap::default(),
+            test_classes: node_classes.into_iter().flat_map(|class| code.lineage(class)).collect(),
+            reflected: FxHashSet::default(),
+            named_by_number: FxHashSet::default(),
+            meanings: FxHashMap::default(),
+        };
+        for scope in &jvm.scopes {
+            let vertex = builder.graph.add();
+            match &scope.role {
+                Role::Initialiser { class } => builder.initialisers.entry(class).or_default().push(vertex),
+                Role::Framework(name) => drop(builder.frameworks.insert(name, vertex)),
+                _ => {}
+            }
+            for what in scope.uses.iter().map(|id| &jvm.uses[id]) {
+                match what {
+                    _ if builder.is_discovery(&scope.role, what) => {}
+                    Use::Reflection { class, members, .. } => {
+                        drop(builder.reflected.insert((class, *members)))
+                    }
+                    Use::ClassName(class) => drop(builder.named_by_number.insert(class)),
+                    _ => {}
+                }
+            }
+        }
+        builder
+    }
+
+    /// JUnit's own look at test classes. Rosters, fixtures and test declarations stand for it.
+    fn is_discovery(&self, role: &Role, what: &Use) -> bool {
+        match what {
+            Use::Reflection { class, by: Asker::JUnit, .. } => {
+                matches!(role, Role::Jvm) || self.test_classes.contains(&**class)
+            }
+            Use::Lookup { class, by: Asker::JUnit, .. } => {
+                matches!(role, Role::Jvm) && self.code.get(class).is_some()
+            }
+            _ => false,
+        }
+    }
+
+    fn add_scopes(&mut self) {
+        let jvm = self.jvm;
+        let vertices: FxHashMap<_, _> = jvm.scopes.iter().map(|scope| scope.id).zip(0..).collect();
+        for (scope, vertex) in jvm.scopes.iter().zip(0..) {
+            let mut all = self.role(&scope.role);
+            all.inherits.extend(scope.inherits.iter().map(|id| vertices[id]));
+            all.inherits.extend(self.files.writers_for(scope));
+            for &id in &scope.uses {
+                if self.is_discovery(&scope.role, &jvm.uses[&id]) {
+                    continue;
+                }
+                if !self.meanings.contains_key(&id) {
+                    let meaning = self.meaning(id, &jvm.uses[&id]);
+                    self.meanings.insert(id, meaning);
+                }
+                all.facts.extend(&self.meanings[&id].facts);
+                all.inherits.extend(&self.meanings[&id].inherits);
+            }
+            let own = self.graph.at(vertex);
+            (own.facts, own.inherits) = (all.facts, all.inherits);
+            own.label = match &scope.role {
+                Role::Initialiser { class } => {
+                    Some(format!("the static initialiser of {}", words::class(class)))
+                }
+                Role::Framework(name) => Some(format!("the caches of {name}")),
+                Role::Shared(label) => Some(label.clone()),
+                Role::Container(node) => Some(format!("the set-up of {}", words::class(&node.class))),
+                Role::Jvm | Role::Test(_) => None,
+            };
+        }
+    }
+
+    fn finish(mut self) -> Graph {
+        while let Some((class, touch, vertex)) = self.unbuilt.pop() {
+            let meaning = match touch {
+                Touch::Named => self.named(class),
+                Touch::Initialised => self.initialised(class),
+            };
+            (self.graph.at(vertex).facts, self.graph.at(vertex).inherits) = (meaning.facts, meaning.inherits);
+        }
+        links::add(&mut self);
+        self.graph
+    }
+
+    fn role(&mut self, role: &'a Role) -> Meaning {
+        let mut meaning = Meaning::default();
+        let target = self.interner.world.target;
+        match role {
+            Role::Jvm => {
+                let inputs =
+                    target.runtime.keys().map(|&aspect| Input::Runtime(aspect)).chain([Input::Modules]);
+                self.add_facts(
+                    &mut meaning,
+                    inputs.chain(target.has(Flag::LooseClassPath).then_some(Input::AllJars)),
+                );
+            }
+            Role::Test(node @ Node { class, .. }) | Role::Container(node @ Node { class, .. }) => {
+                self.touch(&mut meaning, class, Touch::Named);
+                let stable = self.code.stable(class).to_owned();
+                match &node.method {
+                    Some(method) => self.add_facts(
+                        &mut meaning,
+                        [Input::Test { class: stable.clone(), method: method.clone() }],
+                    ),
+                    // Another engine's class, or a suite, is one test.
+                    None if matches!(role, Role::Test(_)) => {
+                        self.add_facts(&mut meaning, [Input::Roster(node.owner.clone())])
+                    }
+                    None => {}
+                }
+                self.add_facts(&mut meaning, [Input::Fixture(stable)]);
+            }
+            _ => {}
+        }
+        meaning
+    }
+
+    fn add_facts(&mut self, meaning: &mut Meaning, inputs: impl IntoIterator<Item = Input>) {
+        meaning.facts.extend(inputs.into_iter().map(|input| self.interner.fact(input)));
+    }
+
+    fn touch(&mut self, meaning: &mut Meaning, class: &'a str, touch: Touch) {
+        if !class.starts_with("java/") && !class.starts_with('[') {
+            meaning.inherits.push(*self.touches.entry((class, touch)).or_insert_with(|| {
+                let vertex = self.graph.add();
+                self.unbuilt.push((class, touch, vertex));
+                vertex
+            }));
+        }
+    }
+
+    fn meaning(&mut self, id: UseId, what: &'a Use) -> Meaning {
+        let mut meaning = Meaning::default();
+        let m = &mut meaning;
+        match what {
+            Use::Method { class, method } => self.method(m, class, method),
+            Use::Class(class) | Use::Reflection { class, members: Members::Fields, .. } => {
+                self.touch(m, class, Touch::Initialised)
+            }
+            Use::Reflection { class, .. } | Use::ClassName(class) => self.touch(m, class, Touch::Named),
+            Use::Lookup { class, initialise, .. } => {
+                self.touch(m, class, if *initialise { Touch::Initialised } else { Touch::Named });
+                self.add_facts(m, [Input::Class(self.code.stable(class).to_owned())]);
+            }
+            Use::Framework(name) => m.inherits.extend(self.frameworks.get(&**name)),
+            Use::AllCode => self.add_facts(m, [Input::AllCode]),
+            Use::Property(key) => self.add_facts(m, [Input::Property(key.clone())]),
+            Use::AllProperties => self.add_facts(m, [Input::AllProperties]),
+            Use::Variable(name) => self.add_facts(m, [Input::Variable(name.clone())]),
+            Use::VariablePrefix(prefix) => self.add_facts(m, [Input::VariablePrefix(prefix.clone())]),
+            Use::AllVariables => self.add_facts(m, [Input::AllVariables]),
+            Use::External(name) => self.add_facts(m, [Input::External(name.clone())]),
+            Use::Image(name) => {
+                self.add_facts(m, self.files.may_be_built_here(name).then(|| Input::External(name.clone())))
+            }
+            Use::File { access: Access::Write, .. } => {}
+            Use::File { .. } | Use::Resource { .. } | Use::JarEntry { .. } | Use::LoaderPath(_) => match self
+                .files
+                .input(id, what)
+            {
+                None => {}
+                Some(FileInput::Current(input)) => self.add_facts(m, [input]),
+                Some(FileInput::Present(input)) => m.facts.push(match self.interner.current(input.clone()) {
+                    (_, ABSENT) => self.interner.observed(input, crate::fingerprint::UNSETTLED),
+                    (fact, _) => fact,
+                }),
+                Some(FileInput::Observed(input, fingerprint)) => {
+                    m.facts.push(self.interner.observed(input, fingerprint))
+                }
+            },
+        }
+        meaning
+    }
+
+    fn method(&mut self, meaning: &mut Meaning, class: &'a str, name: &str) {
+        let code = self.code;
+        // JaCoCo adds methods that the class file lacks.
+        let method = code.get(class).and_then(|own| own.methods.iter().find(|method| method.name == name));
+        let input = method.map(|method| Input::Method {
+            class: code.stable(class).to_owned(),
+            key: code.key(class, method).into(),
+        });
+        self.add_facts(meaning, input);
+
+        // What the method names is the same for every test, so it is stored once.
+        let mut named = Meaning::default();
+        self.touch(&mut named, class, Touch::Initialised);
+        if let Some(references) =
+            self.references_of(class).and_then(|references| references.methods.get(name))
+        {
+            for class in references.classes.iter().chain(&references.declared) {
+                self.touch(&mut named, class, Touch::Named);
+            }
+            for (owner, field) in &references.fields {
+                self.touch(&mut named, owner, Touch::Initialised);
+                let input = code
+                    .get(owner)
+                    .map(|_| Input::Field { class: code.stable(owner).to_owned(), name: field.clone() });
+                self.add_facts(&mut named, input);
+            }
+            for (owner, called) in references.calls.iter().filter(|(_, called)| !called.starts_with("<init>"))
+            {
+                self.touch(&mut named, owner, Touch::Named);
+                // No probe reports a method that has no code.
+                let declared = code
+                    .known(code.lineage(owner))
+                    .find_map(|(_, class)| class.methods.iter().find(|m| m.name == *called));
+                if declared.is_some_and(|method| method.is(flag::ABSTRACT) || method.is(flag::NATIVE)) {
+                    self.add_facts(
+                        &mut named,
+                        [Input::Dispatch { class: code.stable(owner).to_owned(), key: called.clone() }],
+                    );
+                }
+            }
+        }
+        let vertex = self.graph.add();
+        (self.graph.at(vertex).facts, self.graph.at(vertex).inherits) = (named.facts, named.inherits);
+        meaning.inherits.push(vertex);
+    }
+
+    pub fn references_of(&self, class: &str) -> Option<&'a References> {
+        self.references.get(class)?.as_ref()
+    }
+
+    fn named(&mut self, name: &'a str) -> Meaning {
+        let (mut meaning, code) = (Meaning::default(), self.code);
+        let stable = || code.stable(name).to_owned();
+        let Some(class) = code.get(name) else {
+            // A class that is nowhere on the class path was generated, or is the JDK's.
+            let (fact, fingerprint) = self.interner.current(Input::Class(stable()));
+            meaning.facts.extend((fingerprint != ABSENT).then_some(fact));
+            for needed in self.jvm.library_needs.get(name).into_iter().flatten() {
+                self.touch(&mut meaning, needed, Touch::Named);
+            }
+            return meaning;
+        };
+        let untraced = class.unreadable.is_some() || self.jvm.unprobed.contains(name);
+        // A class with a supertype that the agent has not seen was never linked, so had no instance.
+        let linked = code.overrides(name, &self.interner.foreign_types).is_some();
+        let inputs = [
+            Some(Input::Class(stable())),
+            linked.then(|| Input::Overrides(stable())),
+            untraced.then_some(Input::AllCode),
+            self.named_by_number.contains(name).then(|| Input::ClassName(stable())),
+        ];
+        self.add_facts(&mut meaning, inputs.into_iter().flatten());
+        let references = self.references_of(name);
+        let mut others: Vec<_> = class.supertypes.iter().chain(&class.annotations).collect();
+        others.extend(references.into_iter().flat_map(|references| &references.header));
+        for members in [Members::Constructors, Members::Methods, Members::Fields] {
+            // An annotation's elements and their defaults are read wherever it is used.
+            if self.reflected.contains(&(name, members))
+                || members == Members::Methods && class.is(flag::ANNOTATION)
+            {
+                self.add_facts(&mut meaning, [Input::Members { class: stable(), members }]);
+                let types = references
+                    .map(|all| if members == Members::Fields { &all.field_types } else { &all.method_types });
+                others.extend(types.into_iter().flatten());
+                others.extend(class.member_classes.iter().filter(|_| members == Members::Methods));
+            }
+        }
+        others.into_iter().for_each(|other| self.touch(&mut meaning, other, Touch::Named));
+        // The JDK hands out an enum's constants without running any of its code.
+        if class.is(flag::ENUM) {
+            self.touch(&mut meaning, name, Touch::Initialised);
+        }
+        meaning
+    }
+
+    fn initialised(&mut self, name: &'a str) -> Meaning {
+        let mut meaning = Meaning::default();
+        self.touch(&mut meaning, name, Touch::Named);
+        meaning.inherits.extend(self.initialisers.get(name).into_iter().flatten());
+        let needs = self.code.get(name).map(|class| &class.supertypes).or(self.jvm.library_needs.get(name));
+        needs.into_iter().flatten().for_each(|needed| self.touch(&mut meaning, needed, Touch::Initialised));
+        meaning
+    }
+}

@@ -1,0 +1,147 @@
+//! Moves the agent's trace files into the store.
+
+mod files;
+mod graph;
+mod inputs;
+mod jvm;
+mod links;
+mod results;
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::Result;
+use testsift_trace::Outcome;
+
+use crate::fingerprint::World;
+use crate::protocol::Flag;
+use crate::select::{Changes, Decision, Plan, Reason};
+use crate::store::{History, Run, Store};
+use crate::words::{count, dotted, number};
+use graph::Interner;
+use jvm::Jvm;
+use results::Results;
+
+/// Records a finished run, removes its folder, and gives the lines to print.
+pub fn record(run: &Path, passed: bool) -> Result<Vec<String>> {
+    let (plan, started) = Plan::load(run)?;
+    let mut jvms = Jvm::read_all(run, &plan.target)?;
+    let store = Store::open(&plan.target.root)?;
+    let world = World::read(&plan.target, &store.cache(), Some(started))?;
+    if world.class_path.all_code() != plan.all_code {
+        jvms.iter_mut().for_each(|jvm| jvm.fault = Some("classes changed while the tests ran".into()));
+    }
+    if let Some(stray) =
+        jvms.iter().flat_map(Jvm::nodes).find(|node| !plan.selection.contains_key(&node.owner))
+    {
+        // No class stands for such a test, so nothing could make it run once all classes are skipped.
+        let line = format!("nothing was recorded: {} is not in the module's test classes", stray.name);
+        store.update_history(&plan.target.name, |history| Ok(std::mem::take(history)))?;
+        fs::remove_dir_all(run)?;
+        return Ok(vec![line]);
+    }
+    let references = inputs::references(&world, &jvms)?;
+    let commit = current_commit(&plan.target.root);
+    let results = store.update_history(&plan.target.name, |history| {
+        jvms.iter().for_each(|jvm| jvm.describe_foreign_types(&mut history.foreign_types));
+        let mut results = Results::default();
+        let mut interner = Interner::new(history, &world);
+        for jvm in jvms.iter().filter(|jvm| jvm.fault.is_none()) {
+            inputs::add_jvm(jvm, &references, &mut interner, &mut results);
+        }
+        let complete = !jvms.is_empty() && jvms.iter().all(|jvm| jvm.fault.is_none());
+        let traces = results.traces(
+            &plan,
+            Evidence { complete, passed, stops_early: plan.target.has(Flag::FailFast) },
+            &mut interner,
+        );
+        interner.finish(history);
+        history
+            .runs
+            .insert(history.last_run() + 1, Run { unix_seconds: jiff::Timestamp::now().as_second(), commit });
+        let holding =
+            Changes::new(history, |input| world.fingerprint(input, &history.foreign_types)).holding();
+        traces.add_to(history, &holding);
+        jvms.iter().flat_map(Jvm::unproven_owners).for_each(|owner| drop(history.classes.remove(owner)));
+        forget_old_classes(history, &plan);
+        history.collect_garbage();
+        Ok(results)
+    })?;
+    fs::remove_dir_all(run)?;
+    let fault = jvms
+        .iter()
+        .find_map(|jvm| jvm.fault.as_ref())
+        .map(|fault| format!("some tests were not recorded, and will run again: {fault}"));
+    Ok([summary(&plan, &results, jvms.is_empty()), fault, audit(&plan, &results)]
+        .into_iter()
+        .flatten()
+        .collect())
+}
+
+/// How far a run shows which tests exist.
+#[derive(Clone, Copy)]
+struct Evidence {
+    /// Every JVM was traced to its end.
+    complete: bool,
+    passed: bool,
+    stops_early: bool,
+}
+
+/// A class that is gone may be back with the next branch, so its traces stay for this many runs.
+const RUNS_TO_KEEP_MISSING_CLASSES: u32 = 20;
+
+fn forget_old_classes(history: &mut History, plan: &Plan) {
+    let oldest_kept = history.last_run().saturating_sub(RUNS_TO_KEEP_MISSING_CLASSES);
+    history.classes.retain(|owner, class| {
+        plan.selection.contains_key(owner)
+            || class.rosters.iter().any(|roster| roster.trace.run >= oldest_kept)
+    });
+}
+
+fn current_commit(root: &Path) -> Option<String> {
+    let git = Command::new("git")
+        .args(["rev-parse", "HEAD"])
+        .current_dir(root)
+        .stderr(Stdio::null())
+        .output()
+        .ok()?;
+    git.status.success().then(|| String::from_utf8_lossy(&git.stdout).trim().to_owned())
+}
+
+fn summary(plan: &Plan, results: &Results, no_jvm: bool) -> Option<String> {
+    let (skipped, saving) = plan.savings();
+    let decisions: Vec<_> =
+        results.tests().map(|(owner, name, _)| plan.selection[owner].tests.get(name)).collect();
+    let ran = decisions.len();
+    if skipped == 0 {
+        return match ran {
+            0 => no_jvm.then(|| "nothing was recorded: no test JVM reported".into()),
+            _ => Some(format!("recorded {}", count(ran, "test"))),
+        };
+    }
+    let having = |reason: Reason| {
+        decisions.iter().filter(|&&decision| decision == Some(&Decision::Run(reason.clone()))).count()
+    };
+    let new = decisions.iter().filter(|decision| decision.is_none()).count() + having(Reason::New);
+    let kinds =
+        [(new, "new"), (having(Reason::Failed), "failed last time"), (having(Reason::Flaky), "flaky")];
+    let kinds: Vec<_> =
+        kinds.iter().filter(|(n, _)| *n > 0).map(|(n, kind)| format!("{} {kind}", number(*n))).collect();
+    let kinds = if kinds.is_empty() { String::new() } else { format!(" ({})", kinds.join(", ")) };
+    Some(format!("ran {} of {}{kinds}{saving}", number(ran), count(ran + skipped, "test")))
+}
+
+fn audit(plan: &Plan, results: &Results) -> Option<String> {
+    let would_skip = plan.audited.as_ref()?;
+    let tests = results
+        .tests()
+        .filter(|&(_, _, outcome)| outcome == Outcome::Failed)
+        .map(|(_, name, _)| name.clone());
+    let hidden: Vec<_> =
+        tests.chain(results.failed_classes().map(dotted)).filter(|name| would_skip.contains(name)).collect();
+    Some(match hidden.len() {
+        0 => "audit: selection would have hidden no failure".into(),
+        n => format!("audit: selection would have hidden {}: {}", count(n, "failure"), hidden.join(", ")),
+    })
+}

@@ -1,0 +1,186 @@
+//! Gathers a run's outcomes over all its JVMs, and adds them to the history as traces.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use testsift_trace::{Node, Outcome, Role, owner_of};
+
+use super::Evidence;
+use super::graph::Interner;
+use super::jvm::Jvm;
+use crate::fingerprint::{Code, Input};
+use crate::select::Plan;
+use crate::store::{History, Roster, Scope, ScopeId, Trace};
+
+/// Enough to go back and forth between a few branches.
+const TRACES_KEPT: usize = 8;
+/// After this many passes in a row on the same inputs, a failure is put down to chance.
+const PASSES_THAT_CLEAR_A_FAILURE: u8 = 3;
+
+/// All the runs of one test, or of one class's containers.
+#[derive(Default)]
+struct Runs {
+    scopes: Vec<ScopeId>,
+    outcome: Option<Outcome>,
+    micros: u64,
+}
+
+#[derive(Default)]
+struct ClassResult {
+    containers: Runs,
+    tests: BTreeMap<String, Runs>,
+    whole: bool,
+}
+
+#[derive(Default)]
+pub struct Results {
+    classes: BTreeMap<String, ClassResult>,
+    /// Each JVM's own scope.
+    jvms: Vec<ScopeId>,
+}
+
+/// The traces of one run.
+#[derive(Default)]
+pub struct NewTraces {
+    tests: Vec<(String, String, Trace)>,
+    rosters: Vec<(String, Roster)>,
+}
+
+impl Runs {
+    fn add(&mut self, node: &Node, scope: ScopeId) {
+        self.scopes.push(scope);
+        self.outcome = self.outcome.max(Some(node.outcome));
+        self.micros += node.micros;
+    }
+
+    fn failed(&self) -> bool {
+        self.outcome == Some(Outcome::Failed)
+    }
+}
+
+impl Results {
+    /// `stored` has the stored scope for each of the JVM's scopes.
+    pub fn add(&mut self, jvm: &Jvm, code: &Code, stored: &[ScopeId]) {
+        for (scope, &stored) in jvm.scopes.iter().zip(stored) {
+            let (Role::Test(node) | Role::Container(node)) = &scope.role else {
+                self.jvms.extend(matches!(scope.role, Role::Jvm).then_some(stored));
+                continue;
+            };
+            let class = self.classes.entry(node.owner.clone()).or_default();
+            let is_own = |name: &String| {
+                owner_of(name) == node.owner || code.lineage(&node.class).contains(&name.as_str())
+            };
+            class.whole |= node.whole || node.wrote.iter().any(is_own);
+            if matches!(scope.role, Role::Test(_)) {
+                class.tests.entry(node.name.clone()).or_default().add(node, stored);
+            } else {
+                class.whole |= jvm.ordered.contains(&node.class) || code.declares_order(&node.class);
+                class.containers.add(node, stored);
+            }
+        }
+    }
+
+    /// Each test's owner, name and own outcome.
+    pub fn tests(&self) -> impl Iterator<Item = (&String, &String, Outcome)> {
+        let classes = self.classes.iter();
+        classes.flat_map(|(owner, class)| {
+            class.tests.iter().filter_map(move |(name, runs)| Some((owner, name, runs.outcome?)))
+        })
+    }
+
+    pub fn failed_classes(&self) -> impl Iterator<Item = &str> {
+        self.classes.iter().filter(|(_, class)| class.containers.failed()).map(|(owner, _)| owner.as_str())
+    }
+
+    pub(super) fn traces(&self, plan: &Plan, evidence: Evidence, interner: &mut Interner) -> NewTraces {
+        let any_failed = self.failed_classes().next().is_some()
+            || self.tests().any(|(_, _, outcome)| outcome == Outcome::Failed);
+        // A run that may have been cut short reports the tests that it never reached as skipped, or not at all.
+        let finished =
+            evidence.complete && (evidence.passed && !any_failed || any_failed && !evidence.stops_early);
+        let mut new = NewTraces::default();
+        let trace = |scope, outcome, micros| Trace { scope, outcome, micros, run: 0, passes_since: 0 };
+        for (owner, class) in &self.classes {
+            for (name, runs) in &class.tests {
+                let (mut inherits, mut outcome) =
+                    (runs.scopes.clone(), runs.outcome.unwrap_or(Outcome::Failed));
+                if class.containers.failed() {
+                    inherits.extend(&class.containers.scopes);
+                    outcome = Outcome::Failed;
+                }
+                if finished || outcome != Outcome::Skipped {
+                    let scope = interner.scope(Scope { inherits, ..Scope::default() });
+                    new.tests.push((owner.clone(), name.clone(), trace(scope, outcome, runs.micros)));
+                }
+            }
+        }
+
+        let all_jvms = interner.scope(Scope { inherits: self.jvms.clone(), ..Scope::default() });
+        let lists_tests = finished && !plan.target.has(crate::protocol::Flag::Named);
+        let silent = ClassResult::default();
+        for (owner, selected) in plan.selection.iter().filter(|(_, selected)| selected.runs()) {
+            let class = self.classes.get(owner).unwrap_or(&silent);
+            let failed = class.containers.failed();
+            // Only a run without any failure shows that a silent class holds no test.
+            if !failed
+                && (!lists_tests || !self.classes.contains_key(owner) && (any_failed || !evidence.passed))
+            {
+                continue;
+            }
+            let mut inherits = class.containers.scopes.clone();
+            if failed || inherits.is_empty() {
+                inherits.extend(class.tests.values().flat_map(|runs| &runs.scopes));
+            }
+            inherits.extend(inherits.is_empty().then_some(all_jvms));
+            let code = &interner.world.class_path.code;
+            let foreign = code
+                .test_family(owner)
+                .into_iter()
+                .filter(|name| code.get(name).is_none() && !name.starts_with("java/"));
+            let inputs = [Input::Roster(owner.clone()), Input::Filter]
+                .into_iter()
+                .chain(foreign.map(|name| Input::Class(name.into())));
+            let facts = inputs.map(|input| interner.fact(input)).collect();
+            let scope = interner.scope(Scope { label: None, facts, inherits });
+            let tests: BTreeSet<_> =
+                selected.skipped().map(|(name, _)| name).chain(class.tests.keys()).cloned().collect();
+            let trace = trace(scope, if failed { Outcome::Failed } else { Outcome::Passed }, 0);
+            new.rosters
+                .push((owner.clone(), Roster { trace, tests: Vec::from_iter(tests), whole: class.whole }));
+        }
+        new
+    }
+}
+
+impl NewTraces {
+    /// Adds them as part of the history's latest run. `holding` says of each scope whether its inputs
+    /// are the same now.
+    pub fn add_to(self, history: &mut History, holding: &[bool]) {
+        let run = history.last_run();
+        for (owner, name, trace) in self.tests {
+            let traces = history.classes.entry(owner).or_default().tests.entry(name).or_default();
+            append(traces, Trace { run, ..trace }, |trace| trace, holding);
+        }
+        for (owner, mut roster) in self.rosters {
+            roster.trace.run = run;
+            let class = history.classes.entry(owner).or_default();
+            append(&mut class.rosters, roster, |roster| &mut roster.trace, holding);
+            let listed: BTreeSet<_> = class.rosters.iter().flat_map(|roster| &roster.tests).collect();
+            class.tests.retain(|name, traces| listed.contains(name) || traces.iter().any(Trace::failed));
+        }
+    }
+}
+
+/// A new trace replaces the passes on the same inputs. A failure on them lasts until it is cleared.
+fn append<T>(items: &mut Vec<T>, mut new: T, trace_of: fn(&mut T) -> &mut Trace, holding: &[bool]) {
+    let failed = trace_of(&mut new).failed();
+    items.retain_mut(|item| {
+        let old = trace_of(item);
+        if !holding[old.scope as usize] {
+            return true;
+        }
+        old.passes_since += 1;
+        old.failed() && !failed && old.passes_since < PASSES_THAT_CLEAR_A_FAILURE
+    });
+    items.push(new);
+    items.drain(..items.len().saturating_sub(TRACES_KEPT));
+}

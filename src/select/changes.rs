@@ -1,0 +1,80 @@
+//! Which recorded facts no longer hold, and which scopes that spoils.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::fingerprint::{Fingerprint, Input, UNSETTLED};
+use crate::store::{FactId, History, ScopeId, Trace};
+
+/// One changed input of a trace.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Cause {
+    pub input: Input,
+    /// The shared scope that it came through.
+    pub through: Option<String>,
+}
+
+/// The nearest changed fact that a scope holds or inherits.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Spoiler {
+    /// Method changes say the most, so they come first.
+    is_not_method: bool,
+    distance: u32,
+    fact: FactId,
+    through: Option<ScopeId>,
+}
+
+pub struct Changes<'a> {
+    history: &'a History,
+    changed: Vec<bool>,
+    spoilers: Vec<Option<Spoiler>>,
+}
+
+impl<'a> Changes<'a> {
+    pub fn new(history: &'a History, now: impl Fn(&Input) -> Fingerprint + Sync) -> Self {
+        let facts = history.facts.par_iter();
+        let changed: Vec<_> =
+            facts.map(|fact| fact.fingerprint == UNSETTLED || fact.fingerprint != now(&fact.input)).collect();
+        let mut spoilers = Vec::<Option<Spoiler>>::with_capacity(history.scopes.len());
+        for (id, scope) in history.scopes.iter().enumerate() {
+            let own = scope.facts.iter().filter(|&&fact| changed[fact as usize]).map(|&fact| {
+                let is_not_method = !matches!(history.facts[fact as usize].input, Input::Method { .. });
+                Spoiler { is_not_method, distance: 0, fact, through: None }
+            });
+            let inherited = scope.inherits.iter().filter_map(|&id| spoilers[id as usize]);
+            let nearest = own
+                .chain(inherited.map(|spoiler| Spoiler { distance: spoiler.distance + 1, ..spoiler }))
+                .min();
+            let label = scope.label.as_ref().map(|_| id as ScopeId);
+            spoilers.push(nearest.map(|spoiler| Spoiler { through: label.or(spoiler.through), ..spoiler }));
+        }
+        Self { history, changed, spoilers }
+    }
+
+    /// Whether every input of the trace is as it was.
+    pub fn holds(&self, trace: &Trace) -> bool {
+        self.spoilers[trace.scope as usize].is_none()
+    }
+
+    /// For each scope, whether every input is as it was.
+    pub fn holding(&self) -> Vec<bool> {
+        self.spoilers.iter().map(Option::is_none).collect()
+    }
+
+    pub fn cause(&self, trace: &Trace) -> Option<Cause> {
+        let spoiler = self.spoilers[trace.scope as usize]?;
+        let through = spoiler.through.and_then(|scope| self.history.scopes[scope as usize].label.clone());
+        Some(Cause { input: self.history.facts[spoiler.fact as usize].input.clone(), through })
+    }
+
+    /// Every changed input of these traces.
+    pub fn inputs_of(&self, traces: impl IntoIterator<Item = &'a Trace>) -> BTreeSet<&'a Input> {
+        let facts = self.history.facts.iter().zip(self.history.facts_of(traces)).zip(&self.changed);
+        facts
+            .filter(|&((_, reached), &changed)| reached && changed)
+            .map(|((fact, _), _)| &fact.input)
+            .collect()
+    }
+}

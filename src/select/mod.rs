@@ -1,0 +1,111 @@
+//! Decides which tests run. A test is skipped only on proof: a recorded pass whose every input is
+//! the same now.
+
+mod changes;
+mod plan;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use changes::{Cause, Changes};
+pub use plan::{Plan, plan};
+use serde::{Deserialize, Serialize};
+
+use crate::store::{History, TestClass, Trace};
+
+/// Why a test runs.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Reason {
+    /// No pass of it is recorded.
+    New,
+    Changed(Cause),
+    Failed,
+    /// It has both passed and failed on these inputs.
+    Flaky,
+    /// Its class failed outside its tests.
+    ClassFailed,
+    /// It cannot run apart from the other tests of its class, and one of those runs.
+    WithItsClass,
+    /// Selection is off for this run, for the reason given.
+    Forced(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Decision {
+    Run(Reason),
+    /// With its proof.
+    Skip(Trace),
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct ClassSelection {
+    /// The tests that the class is known to hold.
+    pub tests: BTreeMap<String, Decision>,
+    /// Why it may hold others. They run, being unknown.
+    pub open: Option<Reason>,
+}
+
+impl ClassSelection {
+    pub fn runs(&self) -> bool {
+        self.open.is_some() || self.tests.values().any(|decision| matches!(decision, Decision::Run(_)))
+    }
+
+    pub fn skipped(&self) -> impl Iterator<Item = (&String, &Trace)> {
+        self.tests.iter().filter_map(|(name, decision)| match decision {
+            Decision::Skip(proof) => Some((name, proof)),
+            Decision::Run(_) => None,
+        })
+    }
+
+    pub fn run_all(&mut self, reason: &Reason) {
+        for decision in self.tests.values_mut().filter(|decision| matches!(decision, Decision::Skip(_))) {
+            *decision = Decision::Run(reason.clone());
+        }
+    }
+}
+
+/// By top-level class.
+pub type Selection = BTreeMap<String, ClassSelection>;
+
+pub fn select(history: &History, changes: &Changes, owners: BTreeSet<&str>) -> Selection {
+    let unknown = TestClass::default();
+    let select = |owner: &str| {
+        (owner.to_owned(), select_class(history.classes.get(owner).unwrap_or(&unknown), changes))
+    };
+    owners.into_iter().map(select).collect()
+}
+
+fn select_class(class: &TestClass, changes: &Changes) -> ClassSelection {
+    let verdict = decide(class.rosters.iter().map(|roster| &roster.trace), changes);
+    let current = class.rosters.iter().rfind(|roster| changes.holds(&roster.trace));
+    let Some(roster) = current.or(class.rosters.last()) else {
+        return ClassSelection { tests: BTreeMap::new(), open: Some(Reason::New) };
+    };
+    let decide_test =
+        |name: &String| (name.clone(), decide(class.tests.get(name).into_iter().flatten(), changes));
+    let mut selection = ClassSelection { tests: roster.tests.iter().map(decide_test).collect(), open: None };
+    match verdict {
+        Decision::Skip(_) => {}
+        Decision::Run(Reason::Failed | Reason::Flaky) => {
+            selection.open = Some(Reason::ClassFailed);
+            selection.run_all(&Reason::ClassFailed);
+        }
+        Decision::Run(reason) => selection.open = Some(reason),
+    }
+    if roster.whole && selection.runs() {
+        selection.run_all(&Reason::WithItsClass);
+    }
+    selection
+}
+
+fn decide<'a>(traces: impl DoubleEndedIterator<Item = &'a Trace> + Clone, changes: &Changes) -> Decision {
+    let mut holding = traces.clone().rev().filter(|trace| changes.holds(trace));
+    let failure = holding.clone().any(Trace::failed);
+    match (holding.find(|trace| !trace.failed()), failure) {
+        (Some(&proof), false) => Decision::Skip(proof),
+        (Some(_), true) => Decision::Run(Reason::Flaky),
+        (None, true) => Decision::Run(Reason::Failed),
+        (None, false) => Decision::Run(
+            traces.rev().find_map(|trace| changes.cause(trace)).map_or(Reason::New, Reason::Changed),
+        ),
+    }
+}

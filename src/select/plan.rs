@@ -1,0 +1,207 @@
+//! Turns a plugin's request into a plan for the run, and the answer that carries it out.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::ValueEnum;
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use serde::{Deserialize, Serialize};
+use testsift_trace::{Brief, owner_of};
+
+use super::{Changes, Decision, Reason, Selection, select};
+use crate::fingerprint::{Fingerprint, Input, World};
+use crate::protocol::{Answer, Flag, Mode, Request, VERSION};
+use crate::store::{self, History, Store};
+use crate::target::Target;
+use crate::{bundle, words};
+
+const PLAN_FILE: &str = "plan";
+/// How many changes the summary names.
+const NAMED_CHANGES: usize = 3;
+
+/// What `record` needs to know about the selection that started a run.
+#[derive(Serialize, Deserialize)]
+pub struct Plan {
+    pub target: Target,
+    pub all_code: Fingerprint,
+    pub selection: Selection,
+    /// In an audit: the tests that `select` would have skipped, and the classes that it would have left out.
+    pub audited: Option<HashSet<String>>,
+}
+
+impl Plan {
+    /// The plan of a run, and when the run began by the file system's clock.
+    pub fn load(run: &Path) -> Result<(Self, SystemTime)> {
+        let file = run.join(PLAN_FILE);
+        let packed = fs::read(&file)
+            .with_context(|| format!("{} is not a run that `select` started", run.display()))?;
+        Ok((store::unpack(&packed)?, fs::metadata(file)?.modified()?))
+    }
+
+    /// How many tests are skipped, and a phrase for the time that this saves.
+    pub fn savings(&self) -> (usize, String) {
+        let proofs = || self.selection.values().flat_map(|class| class.skipped());
+        let phrase = match proofs().map(|(_, proof)| proof.micros).sum() {
+            ..1_000_000 => String::new(),
+            micros => format!(", saving about {}", words::duration(micros)),
+        };
+        (proofs().count(), phrase)
+    }
+}
+
+impl World<'_> {
+    /// What would run now, and what has changed for the tests that do.
+    pub fn select(&self, history: &History) -> (Selection, Vec<String>) {
+        let changes = Changes::new(history, |input| self.fingerprint(input, &history.foreign_types));
+        let owners = self.class_path.classes_in(&self.target.test_class_dirs).map(owner_of).collect();
+        let selection = select(history, &changes, owners);
+        let mut latest = Vec::new();
+        for (class, selected) in
+            selection.iter().filter_map(|(owner, selected)| Some((history.classes.get(owner)?, selected)))
+        {
+            latest
+                .extend(class.rosters.last().filter(|_| selected.open.is_some()).map(|roster| &roster.trace));
+            let changed = selected
+                .tests
+                .iter()
+                .filter(|(_, decision)| matches!(decision, Decision::Run(Reason::Changed(_))));
+            latest.extend(changed.filter_map(|(name, _)| class.tests.get(name)?.last()));
+        }
+        let mut named = BTreeSet::new();
+        let inputs = changes.inputs_of(latest).into_iter().map(Input::to_string);
+        (selection, inputs.filter(|input| named.insert(input.clone())).collect())
+    }
+}
+
+pub fn plan(request: &Request) -> Result<Answer> {
+    ensure!(
+        request.version == VERSION,
+        "the plugin speaks protocol {}, and this binary {VERSION}",
+        request.version
+    );
+    let typed = request.mode.as_deref().map(str::trim).filter(|mode| !mode.is_empty()).unwrap_or("select");
+    let mode = Mode::from_str(typed, true)
+        .map_err(|_| anyhow!("there is no mode `{typed}`; use select, all, audit or off"))?;
+    if mode == Mode::Off {
+        return Ok(Answer::saying([]));
+    }
+    if let Some(reason) = untraceable(request) {
+        return Ok(Answer::saying([format!("running all tests, untraced: {reason}")]));
+    }
+    plan_with_store(request, mode, None).or_else(|error| {
+        match Store::set_aside_if_damaged(&request.root, &error) {
+            true => plan_with_store(
+                request,
+                mode,
+                Some(format!("the store was damaged ({}) and starts anew", error.root_cause())),
+            ),
+            false => Err(error),
+        }
+    })
+}
+
+fn untraceable(request: &Request) -> Option<&'static str> {
+    let debugs =
+        request.jvm_args.iter().any(|arg| arg.starts_with("-agentlib:jdwp") || arg.starts_with("-Xrunjdwp"));
+    [
+        (debugs || request.flags.contains(&Flag::Debug), "a debugger can change code as it runs"),
+        (
+            request.flags.contains(&Flag::NoFork),
+            "they run inside the build tool's JVM; set forkCount to 1 or more",
+        ),
+        (request.flags.contains(&Flag::NotJunit), "this task runs more than the module's own JUnit tests"),
+    ]
+    .into_iter()
+    .find_map(|(applies, reason)| applies.then_some(reason))
+}
+
+fn forced(target: &Target, mode: Mode, selection: &Selection) -> Option<&'static str> {
+    let any_runs = selection.values().any(|class| class.runs());
+    [
+        (target.has(Flag::Named), "they were asked for by name"),
+        (mode == Mode::All, "the mode is `all`"),
+        (mode == Mode::Audit, "the mode is `audit`"),
+        (target.has(Flag::Ide), "an IDE started the build"),
+        (target.has(Flag::Rerun), "the build was told to rerun its tasks"),
+        (target.has(Flag::CoverageGate) && any_runs, "JaCoCo's coverage check needs every test"),
+    ]
+    .into_iter()
+    .find_map(|(applies, reason)| applies.then_some(reason))
+}
+
+fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Result<Answer> {
+    let store = Store::open(&request.root)?;
+    let target = Target::new(request, store.salt()?);
+    let history = store.history(&target.name)?;
+    let world = World::read(&target, &store.cache(), None)?;
+    let (mut selection, changed) = world.select(&history);
+
+    let forced = forced(&target, mode, &selection);
+    let audited = (mode == Mode::Audit).then(|| {
+        let classes =
+            selection.iter().filter(|(_, class)| !class.runs()).map(|(owner, _)| words::dotted(owner));
+        selection
+            .values()
+            .flat_map(|class| class.skipped())
+            .map(|(name, _)| name.clone())
+            .chain(classes)
+            .collect()
+    });
+    if let Some(reason) = forced.map(|reason| Reason::Forced(reason.into())) {
+        for class in selection.values_mut() {
+            class.run_all(&reason);
+            class.open.get_or_insert_with(|| reason.clone());
+        }
+    }
+    let (running, skipping): (Vec<_>, Vec<_>) = selection.iter().partition(|(_, class)| class.runs());
+    let names =
+        |classes: &[(&String, _)]| classes.iter().map(|(owner, _)| words::dotted(owner)).collect::<Vec<_>>();
+    let (run_classes, skip_classes) = (names(&running), names(&skipping));
+    let brief = (!running.is_empty()).then(|| {
+        let skipped = running.iter().map(|(owner, class)| {
+            (owner.to_string(), class.skipped().map(|(name, _)| name.clone()).collect())
+        });
+        Brief {
+            project_classes: world.class_path.code.iter().map(|(name, _)| name.to_owned()).collect(),
+            skipped_tests: skipped.filter(|(_, tests): &(_, HashSet<_>)| !tests.is_empty()).collect(),
+        }
+    });
+    let all_code = world.class_path.all_code();
+    let plan = Plan { target, all_code, selection, audited };
+
+    let (skipped, saving) = plan.savings();
+    let line = match (mishap.as_deref().or(forced), &brief) {
+        (Some(reason), _) if plan.target.has(Flag::Named) => Some(format!("skipping no tests: {reason}")),
+        (Some(reason), _) => Some(format!("running all tests: {reason}")),
+        (_, None) if skipped == 0 => None,
+        (_, None) => Some(format!("no test is affected: skipping {}{saving}", words::count(skipped, "test"))),
+        _ if history.classes.is_empty() => Some("running all tests: there are no traces yet".into()),
+        _ => summarise(&changed),
+    };
+    let mut answer = Answer::saying(line);
+    (answer.narrowed, answer.run_classes, answer.skip_classes) = (skipped > 0, run_classes, skip_classes);
+    store.save_last_plan(&plan.target.name, &plan)?;
+    if let Some(brief) = brief {
+        let (agent, run) = (bundle::AGENT.unpack()?, store.new_run()?);
+        brief.save(&run)?;
+        fs::write(run.join(PLAN_FILE), store::pack(&plan)?)?;
+        answer.jvm_arg = Some(format!(
+            "-agentpath:{}={}",
+            agent.display(),
+            percent_encode(run.as_os_str().as_bytes(), NON_ALPHANUMERIC)
+        ));
+        answer.run = Some(run);
+    }
+    Ok(answer)
+}
+
+fn summarise(changed: &[String]) -> Option<String> {
+    let (named, others) = changed.split_at(changed.len().min(NAMED_CHANGES));
+    let more =
+        if others.is_empty() { String::new() } else { format!("; and {} more", words::number(others.len())) };
+    (!named.is_empty()).then(|| format!("changed: {}{more}", named.join("; ")))
+}

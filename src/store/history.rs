@@ -1,0 +1,135 @@
+//! The traces of one test task. This is the stored format: see `docs/architecture.md`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use testsift_trace::Outcome;
+
+use crate::fingerprint::{Fingerprint, ForeignTypes, Input};
+
+pub type FactId = u32;
+pub type ScopeId = u32;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct History {
+    pub facts: Vec<Fact>,
+    /// Each comes after those that it inherits. Equal scopes are stored once.
+    pub scopes: Vec<Scope>,
+    /// By the internal name of a top-level class.
+    pub classes: BTreeMap<String, TestClass>,
+    /// Numbered from the first.
+    pub runs: BTreeMap<u32, Run>,
+    pub foreign_types: ForeignTypes,
+}
+
+/// An input, and the fingerprint that it had.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Fact {
+    pub input: Input,
+    #[serde(with = "postcard::fixint::le")]
+    pub fingerprint: Fingerprint,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Scope {
+    /// What the work was, if it was done once for many tests.
+    pub label: Option<String>,
+    pub facts: Vec<FactId>,
+    pub inherits: Vec<ScopeId>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct TestClass {
+    /// Oldest first, as are each test's traces.
+    pub rosters: Vec<Roster>,
+    pub tests: BTreeMap<String, Vec<Trace>>,
+}
+
+/// Which tests a class held. Without that, only a JVM could tell that there is no new one.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Roster {
+    /// It failed if one of the class's containers did.
+    pub trace: Trace,
+    pub tests: Vec<String>,
+    /// The tests cannot run apart.
+    pub whole: bool,
+}
+
+/// One run of one test.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    /// Holds or inherits all its inputs.
+    pub scope: ScopeId,
+    pub outcome: Outcome,
+    pub micros: u64,
+    /// A key of the history's runs.
+    pub run: u32,
+    /// For a failure: how many later runs have passed on the same inputs.
+    pub passes_since: u8,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Run {
+    pub unix_seconds: i64,
+    pub commit: Option<String>,
+}
+
+impl Trace {
+    pub fn failed(&self) -> bool {
+        self.outcome == Outcome::Failed
+    }
+}
+
+impl History {
+    fn traces_mut(&mut self) -> impl Iterator<Item = &mut Trace> {
+        self.classes.values_mut().flat_map(|class| {
+            class.rosters.iter_mut().map(|roster| &mut roster.trace).chain(class.tests.values_mut().flatten())
+        })
+    }
+
+    pub fn last_run(&self) -> u32 {
+        self.runs.keys().next_back().copied().unwrap_or(0)
+    }
+
+    /// For each scope, whether one of these traces holds or inherits it.
+    fn reached<'a>(&self, traces: impl IntoIterator<Item = &'a Trace>) -> Vec<bool> {
+        let mut reached = vec![false; self.scopes.len()];
+        traces.into_iter().for_each(|trace| reached[trace.scope as usize] = true);
+        for (id, scope) in self.scopes.iter().enumerate().rev() {
+            if reached[id] {
+                scope.inherits.iter().for_each(|&id| reached[id as usize] = true);
+            }
+        }
+        reached
+    }
+
+    /// For each fact, whether it is an input of one of these traces.
+    pub fn facts_of<'a>(&self, traces: impl IntoIterator<Item = &'a Trace>) -> Vec<bool> {
+        let mut facts = vec![false; self.facts.len()];
+        for (scope, _) in self.scopes.iter().zip(self.reached(traces)).filter(|&(_, reached)| reached) {
+            scope.facts.iter().for_each(|&id| facts[id as usize] = true);
+        }
+        facts
+    }
+
+    /// Drops the scopes, facts and runs that no trace needs.
+    pub fn collect_garbage(&mut self) {
+        let traces: Vec<Trace> = self.traces_mut().map(|trace| *trace).collect();
+        let (scopes, facts) = (self.reached(&traces), self.facts_of(&traces));
+        let (scopes, facts) = (keep(&mut self.scopes, &scopes), keep(&mut self.facts, &facts));
+        let runs: BTreeSet<_> = traces.iter().map(|trace| trace.run).chain([self.last_run()]).collect();
+        self.runs.retain(|run, _| runs.contains(run));
+        for scope in &mut self.scopes {
+            scope.inherits.iter_mut().for_each(|id| *id = scopes[*id as usize]);
+            scope.facts.iter_mut().for_each(|id| *id = facts[*id as usize]);
+        }
+        self.traces_mut().for_each(|trace| trace.scope = scopes[trace.scope as usize]);
+    }
+}
+
+/// Keeps the wanted items, and gives the new index of each.
+fn keep<T>(items: &mut Vec<T>, wanted: &[bool]) -> Vec<u32> {
+    let mut flags = wanted.iter();
+    items.retain(|_| flags.next() == Some(&true));
+    wanted.iter().scan(0, |next, &wanted| Some(std::mem::replace(next, *next + u32::from(wanted)))).collect()
+}

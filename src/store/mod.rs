@@ -1,0 +1,175 @@
+//! `.testsift/`: a SQLite database of traces and caches, and a folder for each run in progress.
+
+mod cache;
+mod history;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+pub use cache::Cache;
+pub use history::*;
+use rusqlite::{Connection, ErrorCode, OptionalExtension, Transaction, TransactionBehavior};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub const FOLDER: &str = ".testsift";
+const DATABASE: &str = "store.db";
+pub const FORMAT: u32 = 1;
+/// How long a build waits for another that is writing.
+const PATIENCE: Duration = Duration::from_secs(60);
+/// A run's folder that is older than this belongs to a build that was killed.
+const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 3600);
+
+const SCHEMA: &str = "
+    CREATE TABLE salt (value INTEGER NOT NULL);
+    INSERT INTO salt VALUES (random());
+    CREATE TABLE histories (target TEXT PRIMARY KEY, history BLOB NOT NULL);
+    CREATE TABLE last_plans (target TEXT PRIMARY KEY, plan BLOB NOT NULL);";
+
+/// Stored bytes that fail their checksum.
+#[derive(Debug)]
+struct Damaged;
+
+impl std::fmt::Display for Damaged {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("a record fails its checksum")
+    }
+}
+
+pub struct Store {
+    pub folder: PathBuf,
+    connection: Connection,
+}
+
+impl Store {
+    /// Creates the store if there is none.
+    pub fn open(root: &Path) -> Result<Self> {
+        let folder = root.join(FOLDER);
+        let open = || {
+            fs::create_dir_all(&folder)?;
+            if !folder.join(".gitignore").exists() {
+                fs::write(folder.join(".gitignore"), "*\n")?;
+            }
+            connect(&folder.join(DATABASE))
+        };
+        let connection = open().with_context(|| format!("cannot open the store in {}", folder.display()))?;
+        Ok(Self { folder, connection })
+    }
+
+    /// The root of the build that `start` is in.
+    pub fn find_root(start: &Path) -> Result<&Path> {
+        match start.ancestors().find(|folder| folder.join(FOLDER).is_dir()) {
+            Some(root) => Ok(root),
+            None => bail!(
+                "there are no traces in {} or above it; `testsift run -- mvn test` makes them",
+                start.display()
+            ),
+        }
+    }
+
+    /// If `error` says that the store is damaged, puts the store aside so that a new one can start.
+    pub fn set_aside_if_damaged(root: &Path, error: &anyhow::Error) -> bool {
+        let is_corrupt = |cause: &(dyn std::error::Error + 'static)| {
+            let code = cause.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
+            matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+        };
+        let database = root.join(FOLDER).join(DATABASE);
+        (error.is::<Damaged>() || error.chain().any(is_corrupt))
+            && fs::rename(&database, database.with_extension("damaged")).is_ok()
+    }
+
+    pub fn cache(&self) -> Cache<'_> {
+        Cache::new(&self.connection)
+    }
+
+    /// Keeps the fingerprints of secrets from being looked up in a table.
+    pub fn salt(&self) -> Result<u64> {
+        Ok(self.connection.query_row("SELECT value FROM salt", [], |row| row.get::<_, i64>(0))? as u64)
+    }
+
+    pub fn history(&self, target: &str) -> Result<History> {
+        let query = "SELECT history FROM histories WHERE target = ?";
+        let packed: Option<Vec<u8>> =
+            self.connection.query_row(query, [target], |row| row.get(0)).optional()?;
+        packed.map_or_else(|| Ok(History::default()), |packed| unpack(&packed))
+    }
+
+    /// Changes a history while no other build can.
+    pub fn update_history<T>(
+        &self,
+        target: &str,
+        change: impl FnOnce(&mut History) -> Result<T>,
+    ) -> Result<T> {
+        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        let mut history = self.history(target)?;
+        let result = change(&mut history)?;
+        transaction.execute("REPLACE INTO histories VALUES (?, ?)", (target, pack(&history)?))?;
+        transaction.commit()?;
+        Ok(result)
+    }
+
+    /// Keeps what `why` and `status` need to know of the latest build.
+    pub fn save_last_plan(&self, target: &str, plan: &impl Serialize) -> Result<()> {
+        self.connection.execute("REPLACE INTO last_plans VALUES (?, ?)", (target, pack(plan)?))?;
+        Ok(())
+    }
+
+    pub fn last_plans<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
+        let mut query = self.connection.prepare("SELECT plan FROM last_plans ORDER BY target")?;
+        query.query_map([], |row| row.get::<_, Vec<u8>>(0))?.map(|packed| unpack(&packed?)).collect()
+    }
+
+    /// A new folder for a run's files.
+    pub fn new_run(&self) -> Result<PathBuf> {
+        let runs = self.folder.join("runs");
+        fs::create_dir_all(&runs)?;
+        for run in fs::read_dir(&runs)?.flatten() {
+            let age =
+                run.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok());
+            if age.is_some_and(|age| age > ABANDONED_AFTER) {
+                fs::remove_dir_all(run.path()).ok();
+            }
+        }
+        Ok(tempfile::Builder::new().prefix("run-").tempdir_in(&runs)?.keep())
+    }
+
+    pub fn size(&self) -> Result<u64> {
+        Ok(fs::metadata(self.folder.join(DATABASE))?.len())
+    }
+}
+
+fn connect(path: &Path) -> Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(PATIENCE)?;
+    // A killed build loses nothing this way. What a power cut damages fails its checksum.
+    connection.pragma_update(None, "synchronous", "OFF")?;
+    let format = || connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
+    if format()? == 0 {
+        let transaction = Transaction::new_unchecked(&connection, TransactionBehavior::Immediate)?;
+        if format()? == 0 {
+            transaction.execute_batch(SCHEMA)?;
+            transaction.execute_batch(cache::SCHEMA)?;
+            transaction.pragma_update(None, "user_version", FORMAT)?;
+        }
+        transaction.commit()?;
+    }
+    let found = format()?;
+    ensure!(
+        found == FORMAT,
+        "it has format {found}, and this release reads format {FORMAT}; update testsift, or run `testsift clean`"
+    );
+    Ok(connection)
+}
+
+/// Compresses a value, with a checksum: SQLite has none, and a flipped bit must not skip a test.
+pub fn pack(value: &impl Serialize) -> Result<Vec<u8>> {
+    let mut compressor = zstd::bulk::Compressor::new(1)?;
+    compressor.include_checksum(true)?;
+    Ok(compressor.compress(&postcard::to_stdvec(value)?)?)
+}
+
+pub fn unpack<T: DeserializeOwned>(packed: &[u8]) -> Result<T> {
+    postcard::from_bytes(&zstd::decode_all(packed).context(Damaged)?).context(Damaged)
+}

@@ -1,0 +1,113 @@
+//! Numbers, durations and Java names as people read them.
+
+use testsift_classfile::split_descriptor;
+
+use crate::fingerprint::{LAMBDA_MARK, LOCAL_MARK};
+
+pub fn number(n: usize) -> String {
+    let digits = n.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+pub fn count(n: usize, noun: &str) -> String {
+    let ending = match n {
+        1 => "",
+        _ if noun.ends_with('s') => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", number(n))
+}
+
+pub fn duration(micros: u64) -> String {
+    match micros / 1_000_000 {
+        0 => format!("{}ms", micros / 1000),
+        seconds @ ..60 => format!("{seconds}s"),
+        seconds @ ..3600 => format!("{}m {}s", seconds / 60, seconds % 60),
+        seconds => format!("{}h {}m", seconds / 3600, seconds % 3600 / 60),
+    }
+}
+
+/// Keeps a name from a user's code from moving the cursor or starting a line.
+pub fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c }).collect()
+}
+
+pub fn dotted(class: &str) -> String {
+    class.replace('/', ".")
+}
+
+/// A stable class name without its package: `Order.Line`, or `an anonymous class in Order.total()`.
+pub fn class(stable: &str) -> String {
+    let mut parts = stable.splitn(3, LOCAL_MARK);
+    let outer = parts.next().unwrap_or_default();
+    match parts.next() {
+        None => outer.rsplit('/').next().unwrap_or_default().replace('$', "."),
+        Some("") => format!("an anonymous class in {}", class(outer)),
+        Some(key) => format!("an anonymous class in {}", method(outer, key)),
+    }
+}
+
+/// A method as its source declares it. A lambda, or a method of an anonymous class, goes by the
+/// method that holds it.
+pub fn method(stable_class: &str, key: &str) -> String {
+    let (owner, key) = source_method(stable_class, key);
+    let (name, descriptor) = key.split_at(key.find('(').unwrap_or(key.len()));
+    let parameters: Vec<_> = split_descriptor(descriptor).0.into_iter().map(type_name).collect();
+    match name {
+        "<clinit>" => format!("the static initialiser of {}", class(owner)),
+        "<init>" => format!("new {}({})", class(owner), parameters.join(", ")),
+        _ => format!("{}.{name}({})", class(owner), parameters.join(", ")),
+    }
+}
+
+pub fn source_method<'a>(stable_class: &'a str, key: &'a str) -> (&'a str, &'a str) {
+    let mut parts = stable_class.splitn(3, LOCAL_MARK);
+    let owner = parts.next().unwrap_or_default();
+    let key = match parts.next() {
+        Some("") => "<clinit>()V",
+        Some(holder) => holder,
+        None => key,
+    };
+    (owner, key.split(LAMBDA_MARK).next().unwrap_or(key))
+}
+
+fn type_name(descriptor: &str) -> String {
+    match descriptor {
+        "B" => "byte".into(),
+        "C" => "char".into(),
+        "D" => "double".into(),
+        "F" => "float".into(),
+        "I" => "int".into(),
+        "J" => "long".into(),
+        "S" => "short".into(),
+        "Z" => "boolean".into(),
+        _ => match descriptor.strip_prefix('[') {
+            Some(element) => type_name(element) + "[]",
+            None => class(descriptor.strip_prefix('L').unwrap_or(descriptor).trim_end_matches(';')),
+        },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn methods_read_as_in_the_source() {
+        assert_eq!(method("a/Order$Line", "add(I[[La/LLM;J)V"), "Order.Line.add(int, LLM[][], long)");
+        assert_eq!(method("a/Order", "<init>()V"), "new Order()");
+        assert_eq!(method("a/Order", &format!("total()I{LAMBDA_MARK}0")), "Order.total()");
+        assert_eq!(method(&format!("a/Order{LOCAL_MARK}total()I{LOCAL_MARK}0"), "run()V"), "Order.total()");
+    }
+
+    #[test]
+    fn amounts_are_short() {
+        assert_eq!(count(4692, "test"), "4,692 tests");
+        assert_eq!((count(1, "class"), count(2, "class")), ("1 class".into(), "2 classes".into()));
+        assert_eq!(
+            [duration(4_500), duration(112_000_000), duration(3_720_000_000)],
+            ["4ms", "1m 52s", "1h 2m"]
+        );
+    }
+}
