@@ -1,0 +1,56 @@
+//! The project's commands, as `cargo xtask COMMAND`.
+
+mod build;
+mod check;
+mod demo;
+mod install;
+mod matrix;
+mod repository;
+mod shell;
+mod tools;
+
+use std::env;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+
+const USAGE: &str = "\
+Usage: cargo xtask COMMAND
+
+  build                   build the plugins, the agent and the binary
+  install [--prefix DIR]  put testsift in DIR/bin and the plugins in the local Maven repository
+  demo                    show testsift on a small project, under Maven and Gradle
+  test [ARGS]             run all tests; ARGS go to `cargo test`
+  lint                    check formatting and run clippy
+  matrix [WORD]           play the core scenarios on other versions, or the rows that hold WORD";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    match dispatch(&arguments) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch(arguments: &[&str]) -> Result<()> {
+    match arguments {
+        ["build"] => build::all().map(drop),
+        ["install"] => install::run(None),
+        ["install", "--prefix", prefix] => install::run(Some(Path::new(prefix))),
+        ["demo"] => demo::run(),
+        ["test", rest @ ..] => check::test(rest),
+        ["lint"] => check::lint(),
+        ["matrix"] => matrix::run(""),
+        ["matrix", word] => matrix::run(word),
+        [] | ["help" | "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => bail!("cannot understand `{}`\n\n{USAGE}", arguments.join(" ")),
+    }
+}
