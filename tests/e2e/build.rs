@@ -37,12 +37,7 @@ pub struct Build {
 }
 
 impl Project {
-    pub fn build(
-        &mut self,
-        via: Via,
-        arguments: &[&str],
-        variables: &[(&str, &str)],
-    ) -> Result<Build> {
+    pub fn build(&mut self, via: Via, arguments: &[&str], variables: &[(&str, &str)]) -> Result<Build> {
         let vendor = self.build_vendor_jar()?;
         match self.tool {
             Tool::Maven => maven::write_poms(self, vendor)?,
@@ -71,10 +66,7 @@ impl Project {
     fn command(&self, via: Via) -> Result<Command> {
         let (tool, options): (_, &[_]) = match self.tool {
             Tool::Maven => (&SETUP.maven, &["-B", "-ntp", "-fae"]),
-            Tool::Gradle => (
-                &SETUP.gradle,
-                &["--continue", "--configuration-cache", "--warning-mode=fail"],
-            ),
+            Tool::Gradle => (&SETUP.gradle, &["--continue", "--configuration-cache", "--warning-mode=fail"]),
         };
         let mut command = Command::new(tool);
         match (via, &SETUP.selector) {
@@ -95,22 +87,13 @@ impl Project {
             .env_remove("TESTSIFT_BINARY")
             .env("XDG_CACHE_HOME", Path::new(SCRATCH).join("cache"))
             // Otherwise a JVM cannot open a path that is not ASCII.
-            .env(
-                "LC_ALL",
-                if env::consts::OS == "macos" {
-                    "en_US.UTF-8"
-                } else {
-                    "C.UTF-8"
-                },
-            );
+            .env("LC_ALL", if env::consts::OS == "macos" { "en_US.UTF-8" } else { "C.UTF-8" });
         Ok(command)
     }
 
     fn take_fork_marks(&self) -> Result<bool> {
         let is_mark = |name: &OsStr| name.to_string_lossy().starts_with("fork.log");
-        let marks: Vec<_> = files(&self.root)
-            .filter(|file| file.file_name().is_some_and(is_mark))
-            .collect();
+        let marks: Vec<_> = files(&self.root).filter(|file| file.file_name().is_some_and(is_mark)).collect();
         marks.iter().try_for_each(fs::remove_file)?;
         Ok(!marks.is_empty())
     }
@@ -118,13 +101,9 @@ impl Project {
 
 fn run(command: &mut Command, log: &Path) -> Result<bool> {
     let log = File::create(log)?;
-    command
-        .stdin(Stdio::null())
-        .stdout(log.try_clone()?)
-        .stderr(log);
-    let mut child = command
-        .spawn()
-        .with_context(|| format!("cannot start {}", command.get_program().display()))?;
+    command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+    let mut child =
+        command.spawn().with_context(|| format!("cannot start {}", command.get_program().display()))?;
     let started = Instant::now();
     while started.elapsed() < LIMIT {
         if let Some(status) = child.try_wait()? {

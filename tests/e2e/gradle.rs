@@ -7,11 +7,7 @@ use crate::project::Project;
 use crate::setup::SETUP;
 
 /// Valid in both Kotlin and Groovy.
-const PLUGIN_LINE: &str = concat!(
-    "id(\"dev.testsift\") version \"",
-    env!("CARGO_PKG_VERSION"),
-    "\""
-);
+const PLUGIN_LINE: &str = concat!("id(\"dev.testsift\") version \"", env!("CARGO_PKG_VERSION"), "\"");
 
 /// These JVM arguments keep the tests' daemons apart from the user's, and they end soon after us.
 const PROPERTIES: &str = "\
@@ -21,20 +17,14 @@ org.gradle.vfs.watch=false";
 
 pub fn write_scripts(project: &Project, vendor: bool) -> Result<()> {
     project.write("gradle.properties", PROPERTIES)?;
-    let includes: String = project
-        .modules
-        .iter()
-        .map(|module| format!("include '{module}'\n"))
-        .collect();
+    let includes: String = project.modules.iter().map(|module| format!("include '{module}'\n")).collect();
     project.write(
         "settings.gradle",
-        &format!("pluginManagement {{ repositories {{ mavenLocal() }} }}\nrootProject.name = 'demo'\n{includes}"),
+        &format!(
+            "pluginManagement {{ repositories {{ mavenLocal() }} }}\nrootProject.name = 'demo'\n{includes}"
+        ),
     )?;
-    let plugin_line = if project.declares_plugin {
-        PLUGIN_LINE
-    } else {
-        ""
-    };
+    let plugin_line = if project.declares_plugin { PLUGIN_LINE } else { "" };
     if project.modules.is_empty() {
         return project.write("build.gradle", &script(project, plugin_line, vendor, None));
     }
@@ -42,41 +32,21 @@ pub fn write_scripts(project: &Project, vendor: bool) -> Result<()> {
         project.write("build.gradle.kts", &format!("plugins {{ {plugin_line} }}"))?;
     }
     for (module, before) in project.module_chain() {
-        project.write(
-            &format!("{module}:build.gradle"),
-            &script(project, "", vendor, before),
-        )?;
+        project.write(&format!("{module}:build.gradle"), &script(project, "", vendor, before))?;
     }
     Ok(())
 }
 
 fn script(project: &Project, plugin_line: &str, vendor: bool, before: Option<&str>) -> String {
-    let mut dependencies: Vec<_> = project
-        .libraries
-        .iter()
-        .map(|library| format!("implementation '{library}'"))
-        .collect();
+    let mut dependencies: Vec<_> =
+        project.libraries.iter().map(|library| format!("implementation '{library}'")).collect();
     dependencies.extend(vendor.then(|| "implementation files('libs/vendor.jar')".to_owned()));
     dependencies.extend(before.map(|before| format!("api project(':{before}')")));
 
-    let mut test: Vec<_> = project
-        .jvm_args
-        .iter()
-        .map(|argument| format!("jvmArgs '{argument}'"))
-        .collect();
+    let mut test: Vec<_> = project.jvm_args.iter().map(|argument| format!("jvmArgs '{argument}'")).collect();
     test.extend((project.junit != JUnit::Four).then(|| "useJUnitPlatform()".to_owned()));
-    test.extend(
-        project
-            .properties
-            .iter()
-            .map(|(name, value)| format!("systemProperty '{name}', '{value}'")),
-    );
-    test.extend(
-        SETUP
-            .java
-            .iter()
-            .map(|java| format!("executable = '{}'", java.display())),
-    );
+    test.extend(project.properties.iter().map(|(name, value)| format!("systemProperty '{name}', '{value}'")));
+    test.extend(SETUP.java.iter().map(|java| format!("executable = '{}'", java.display())));
 
     let (dependencies, test) = (dependencies.join("; "), test.join("; "));
     let (release, more) = (SETUP.release, &project.more_build);

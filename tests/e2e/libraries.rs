@@ -11,9 +11,7 @@ pub enum JUnit {
 
 impl JUnit {
     pub fn named(name: &str) -> Option<JUnit> {
-        [JUnit::Four, JUnit::Five, JUnit::Six, JUnit::Vintage]
-            .into_iter()
-            .find(|junit| junit.name() == name)
+        [JUnit::Four, JUnit::Five, JUnit::Six, JUnit::Vintage].into_iter().find(|junit| junit.name() == name)
     }
 
     pub fn name(self) -> &'static str {
@@ -66,10 +64,7 @@ pub fn artifacts(need: &str) -> Option<&'static [&'static str]> {
         "jackson" => &["com.fasterxml.jackson.core:jackson-databind:2.22.4"],
         "mockito" => &["org.mockito:mockito-core:5.24.0"],
         // Spring 7 and Boot 4 need JUnit 6.
-        "spring" => &[
-            "org.springframework:spring-context:6.2.19",
-            "org.springframework:spring-test:6.2.19",
-        ],
+        "spring" => &["org.springframework:spring-context:6.2.19", "org.springframework:spring-test:6.2.19"],
         "spring-boot" => &[
             "org.springframework.boot:spring-boot-starter:3.5.16",
             "org.springframework.boot:spring-boot-test:3.5.16",

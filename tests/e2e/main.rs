@@ -31,10 +31,7 @@ fn main() -> anyhow::Result<ExitCode> {
     }
     if SETUP.selector == Selector::NotBuilt {
         eprintln!("note: `cargo xtask test` builds what the end-to-end tests need, and runs them");
-        trials = trials
-            .into_iter()
-            .map(|trial| trial.with_ignored_flag(true))
-            .collect();
+        trials = trials.into_iter().map(|trial| trial.with_ignored_flag(true)).collect();
     }
     Ok(libtest_mimic::run(&arguments, trials).exit_code())
 }

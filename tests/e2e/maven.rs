@@ -14,21 +14,12 @@ const PLUGIN_BLOCK: &str = concat!(
 );
 
 pub fn write_poms(project: &Project, vendor: bool) -> Result<()> {
-    let mut dependencies: String = project
-        .libraries
-        .iter()
-        .map(|library| dependency(library, ""))
-        .collect();
+    let mut dependencies: String = project.libraries.iter().map(|library| dependency(library, "")).collect();
     if vendor {
-        let system =
-            "<scope>system</scope><systemPath>${project.basedir}/libs/vendor.jar</systemPath>";
+        let system = "<scope>system</scope><systemPath>${project.basedir}/libs/vendor.jar</systemPath>";
         dependencies += &dependency("vendor:vendor:1", system);
     }
-    let modules: String = project
-        .modules
-        .iter()
-        .map(|module| element("module", module))
-        .collect();
+    let modules: String = project.modules.iter().map(|module| element("module", module)).collect();
     let packaging = if modules.is_empty() { "jar" } else { "pom" };
     let plugins = plugins(project);
     project.write(
@@ -41,9 +32,7 @@ pub fn write_poms(project: &Project, vendor: bool) -> Result<()> {
         ),
     )?;
     for (module, before) in project.module_chain() {
-        let uses = before
-            .map(|before| dependency(&format!("demo:{before}:1"), ""))
-            .unwrap_or_default();
+        let uses = before.map(|before| dependency(&format!("demo:{before}:1"), "")).unwrap_or_default();
         project.write(
             &format!("{module}:pom.xml"),
             &format!(
@@ -56,20 +45,13 @@ pub fn write_poms(project: &Project, vendor: bool) -> Result<()> {
 }
 
 fn plugins(project: &Project) -> String {
-    let compiler = format!(
-        "<release>{}</release><parameters>true</parameters>",
-        SETUP.release
-    );
+    let compiler = format!("<release>{}</release><parameters>true</parameters>", SETUP.release);
     [
         plugin("resources", "3.3.1", "").as_str(),
         &plugin("compiler", "3.14.1", &element("configuration", &compiler)),
         &plugin("jar", "3.5.1", ""),
         &plugin("surefire", &SETUP.surefire, &test_configuration(project)),
-        if project.declares_plugin {
-            PLUGIN_BLOCK
-        } else {
-            ""
-        },
+        if project.declares_plugin { PLUGIN_BLOCK } else { "" },
         &project.more_build,
     ]
     .concat()
@@ -89,11 +71,7 @@ pub fn test_configuration(project: &Project) -> String {
     if let Some(java) = &SETUP.java {
         parameters += &element("jvm", &java.to_string_lossy());
     }
-    let properties: String = project
-        .properties
-        .iter()
-        .map(|(name, value)| element(name, value))
-        .collect();
+    let properties: String = project.properties.iter().map(|(name, value)| element(name, value)).collect();
     format!(
         "<configuration><argLine>{arg_line}</argLine>{parameters}\
          <systemPropertyVariables>{properties}</systemPropertyVariables></configuration>"
@@ -107,9 +85,7 @@ pub fn plugin(name: &str, version: &str, body: &str) -> String {
 }
 
 fn dependency(coordinates: &str, more: &str) -> String {
-    let parts = ["groupId", "artifactId", "version"]
-        .into_iter()
-        .zip(coordinates.split(':'));
+    let parts = ["groupId", "artifactId", "version"].into_iter().zip(coordinates.split(':'));
     let parts: String = parts.map(|(name, value)| element(name, value)).collect();
     format!("<dependency>{parts}{more}</dependency>\n")
 }

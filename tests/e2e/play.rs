@@ -16,25 +16,16 @@ use crate::setup::{SETUP, Selector, Setup, Tool};
 pub fn trials() -> Result<Vec<Trial>> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/scenarios");
     let mut trials = Vec::new();
-    for file in
-        files(&root).filter(|file| file.extension().is_some_and(|extension| extension == "txt"))
-    {
-        let name = file
-            .strip_prefix(&root)?
-            .with_extension("")
-            .display()
-            .to_string();
-        let scenario =
-            Arc::new(Scenario::parse(&fs::read_to_string(&file)?).context(name.clone())?);
+    for file in files(&root).filter(|file| file.extension().is_some_and(|extension| extension == "txt")) {
+        let name = file.strip_prefix(&root)?.with_extension("").display().to_string();
+        let scenario = Arc::new(Scenario::parse(&fs::read_to_string(&file)?).context(name.clone())?);
         for junit in flavours(&name, &scenario) {
             for &tool in tools(&name, &scenario) {
                 let scenario = Arc::clone(&scenario);
                 trials.push(Trial::ignorable_test(
                     format!("{}::{}::{name}", tool.name(), junit.name()),
                     move || {
-                        Ok(Project::with(tool, junit, &scenario.modules, |project| {
-                            play(&scenario, project)
-                        })?)
+                        Ok(Project::with(tool, junit, &scenario.modules, |project| play(&scenario, project))?)
                     },
                 ));
             }
@@ -55,11 +46,7 @@ fn flavours(name: &str, scenario: &Scenario) -> Vec<JUnit> {
 fn tools(name: &str, scenario: &Scenario) -> &'static [Tool] {
     // The many kinds of change test the binary and the agent, for which one build tool is enough.
     let one_is_enough = name.starts_with("kinds/") && env::var_os("E2E_ALL").is_none();
-    if one_is_enough || !scenario.surefire.is_empty() {
-        &[Tool::Maven]
-    } else {
-        &Tool::BOTH
-    }
+    if one_is_enough || !scenario.surefire.is_empty() { &[Tool::Maven] } else { &Tool::BOTH }
 }
 
 fn play(scenario: &Scenario, project: &mut Project) -> Result<Completion> {
@@ -70,8 +57,9 @@ fn play(scenario: &Scenario, project: &mut Project) -> Result<Completion> {
         match step {
             Step::File { name, text } => project.write(name, text)?,
             Step::Edit { name, old, new } => project.edit(name, old, new)?,
-            Step::Delete(name) => fs::remove_file(project.path(name))
-                .with_context(|| format!("cannot delete {name}"))?,
+            Step::Delete(name) => {
+                fs::remove_file(project.path(name)).with_context(|| format!("cannot delete {name}"))?
+            }
             Step::Move(name) => project.move_to(name)?,
             Step::Run(want) => {
                 let build = run(project, want)?;
@@ -100,26 +88,14 @@ fn run(project: &mut Project, want: &Directives) -> Result<Build> {
         Tool::Maven => vec![format!("-Dtest={}", only.join(","))],
         Tool::Gradle => only.iter().map(|name| format!("--tests={name}")).collect(),
     };
-    let arguments: Vec<_> = ["test"]
-        .into_iter()
-        .chain(filter.iter().map(String::as_str))
-        .collect();
+    let arguments: Vec<_> = ["test"].into_iter().chain(filter.iter().map(String::as_str)).collect();
     let variables = want.pairs("env")?;
-    let variables: Vec<_> = variables
-        .iter()
-        .map(|(name, value)| (name.as_str(), value.as_str()))
-        .collect();
-    let via = if SETUP.selector == Selector::None {
-        Via::Nothing
-    } else {
-        Via::Cli(&[])
-    };
+    let variables: Vec<_> = variables.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+    let via = if SETUP.selector == Selector::None { Via::Nothing } else { Via::Cli(&[]) };
     project.build(via, &arguments, &variables)
 }
 
 fn needs_newer_java(build: &Build) -> bool {
     SETUP.release < Setup::USUAL_RELEASE
-        && ["COMPILATION ERROR", "Compilation failed"]
-            .iter()
-            .any(|text| build.log.contains(text))
+        && ["COMPILATION ERROR", "Compilation failed"].iter().any(|text| build.log.contains(text))
 }

@@ -42,10 +42,7 @@ impl Project {
         modules: &[String],
         test: impl FnOnce(&mut Project) -> Result<T>,
     ) -> Result<T> {
-        let folder = tempfile::Builder::new()
-            .prefix("testsift-e2e-")
-            .tempdir()?
-            .keep();
+        let folder = tempfile::Builder::new().prefix("testsift-e2e-").tempdir()?.keep();
         let mut project = Project {
             root: folder.join("project"),
             folder,
@@ -83,16 +80,8 @@ impl Project {
     pub fn write(&self, name: &str, text: &str) -> Result<()> {
         let local = name.rsplit(':').next().unwrap_or(name);
         let head = if name.ends_with(".java") {
-            let package = if local.starts_with("lib/") {
-                "vendor"
-            } else {
-                "demo"
-            };
-            let junit = if local.starts_with("test/") {
-                self.junit.imports()
-            } else {
-                ""
-            };
+            let package = if local.starts_with("lib/") { "vendor" } else { "demo" };
+            let junit = if local.starts_with("test/") { self.junit.imports() } else { "" };
             format!("package {package}; {IMPORTS}{junit}\n")
         } else {
             String::new()
@@ -103,8 +92,7 @@ impl Project {
     }
 
     pub fn edit(&self, name: &str, old: &str, new: &str) -> Result<()> {
-        let text =
-            fs::read_to_string(self.path(name)).with_context(|| format!("cannot edit {name}"))?;
+        let text = fs::read_to_string(self.path(name)).with_context(|| format!("cannot edit {name}"))?;
         let count = text.matches(old).count();
         ensure!(count == 1, "{name}: {old:?} stands {count} times, not once");
         Ok(fs::write(self.path(name), text.replace(old, new))?)
@@ -142,12 +130,7 @@ impl Project {
         }
         let classes = tempfile::tempdir()?;
         let release = SETUP.release.to_string();
-        succeed(
-            Command::new("javac")
-                .args(["--release", &release, "-d"])
-                .arg(classes.path())
-                .args(sources),
-        )?;
+        succeed(Command::new("javac").args(["--release", &release, "-d"]).arg(classes.path()).args(sources))?;
         succeed(
             Command::new("jar")
                 .arg("cf")
@@ -160,23 +143,12 @@ impl Project {
 }
 
 pub fn files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = WalkDir::new(folder)
-        .sort_by_file_name()
-        .into_iter()
-        .flatten();
-    entries
-        .filter(|entry| entry.file_type().is_file())
-        .map(walkdir::DirEntry::into_path)
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
 }
 
 fn succeed(command: &mut Command) -> Result<()> {
-    let output = command
-        .output()
-        .with_context(|| format!("cannot start {command:?}"))?;
-    ensure!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    let output = command.output().with_context(|| format!("cannot start {command:?}"))?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     Ok(())
 }

@@ -31,10 +31,7 @@ impl Reports {
 
     fn add(&mut self, xml: &str) -> Result<()> {
         let document = roxmltree::Document::parse(xml)?;
-        for case in document
-            .descendants()
-            .filter(|node| node.has_tag_name("testcase"))
-        {
+        for case in document.descendants().filter(|node| node.has_tag_name("testcase")) {
             let class = case.attribute("classname").unwrap_or_default();
             let class = class.strip_prefix("demo.").unwrap_or(class);
             let title = case.attribute("name").unwrap_or_default();
@@ -56,7 +53,5 @@ fn is_report(file: &Path) -> bool {
     let folders = ["surefire-reports", "failsafe-reports", "test-results/test"];
     name.starts_with("TEST-")
         && name.ends_with(".xml")
-        && file
-            .parent()
-            .is_some_and(|folder| folders.iter().any(|end| folder.ends_with(end)))
+        && file.parent().is_some_and(|folder| folders.iter().any(|end| folder.ends_with(end)))
 }

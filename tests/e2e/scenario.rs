@@ -13,15 +13,8 @@ pub struct Scenario {
 }
 
 pub enum Step {
-    File {
-        name: String,
-        text: String,
-    },
-    Edit {
-        name: String,
-        old: String,
-        new: String,
-    },
+    File { name: String, text: String },
+    Edit { name: String, old: String, new: String },
     Delete(String),
     Move(String),
     Run(Directives),
@@ -42,9 +35,9 @@ impl Scenario {
         for need in header.words("needs") {
             match JUnit::named(need) {
                 Some(junit) => scenario.junit = Some(junit),
-                None => scenario.libraries.extend(
-                    libraries::artifacts(need).with_context(|| format!("unknown need `{need}`"))?,
-                ),
+                None => scenario
+                    .libraries
+                    .extend(libraries::artifacts(need).with_context(|| format!("unknown need `{need}`"))?),
             }
         }
         Ok(scenario)
@@ -59,21 +52,11 @@ impl Step {
         let name = name.to_owned();
         let signed = |sign| {
             let lines = body.lines().filter(|line| line.starts_with(sign));
-            lines
-                .map(|line| line.get(2..).unwrap_or_default())
-                .collect::<Vec<_>>()
-                .join("\n")
+            lines.map(|line| line.get(2..).unwrap_or_default()).collect::<Vec<_>>().join("\n")
         };
         Ok(match verb {
-            "file" => Step::File {
-                name,
-                text: body.to_owned(),
-            },
-            "edit" => Step::Edit {
-                name,
-                old: signed('-'),
-                new: signed('+'),
-            },
+            "file" => Step::File { name, text: body.to_owned() },
+            "edit" => Step::Edit { name, old: signed('-'), new: signed('+') },
             "delete" => Step::Delete(name),
             "move" => Step::Move(name),
             "run" => Step::Run(Directives::parse_run(body)?),
@@ -91,41 +74,21 @@ impl Directives {
             .lines()
             .filter_map(|line| line.split_once(": "))
             .filter(|(key, _)| key.chars().all(|c| c.is_ascii_lowercase()));
-        Directives(
-            found
-                .map(|(key, value)| (key.to_owned(), value.to_owned()))
-                .collect(),
-        )
+        Directives(found.map(|(key, value)| (key.to_owned(), value.to_owned())).collect())
     }
 
     /// Rejects a misspelt directive, which would otherwise check nothing.
     pub fn parse_run(text: &str) -> Result<Directives> {
-        const KNOWN: [&str; 8] = [
-            "fails",
-            "runs",
-            "skips",
-            "says",
-            "only",
-            "env",
-            "properties",
-            "clean",
-        ];
+        const KNOWN: [&str; 8] = ["fails", "runs", "skips", "says", "only", "env", "properties", "clean"];
         let directives = Directives::parse(text);
-        match directives
-            .0
-            .iter()
-            .find(|(key, _)| !KNOWN.contains(&key.as_str()))
-        {
+        match directives.0.iter().find(|(key, _)| !KNOWN.contains(&key.as_str())) {
             Some((key, _)) => bail!("unknown directive `{key}:`"),
             None => Ok(directives),
         }
     }
 
     pub fn texts(&self, key: &'static str) -> impl Iterator<Item = &str> {
-        self.0
-            .iter()
-            .filter(move |(name, _)| name == key)
-            .map(|(_, text)| text.trim())
+        self.0.iter().filter(move |(name, _)| name == key).map(|(_, text)| text.trim())
     }
 
     pub fn words(&self, key: &'static str) -> impl Iterator<Item = &str> {
@@ -139,9 +102,8 @@ impl Directives {
     pub fn pairs(&self, key: &'static str) -> Result<Vec<(String, String)>> {
         self.words(key)
             .map(|pair| {
-                let (name, value) = pair
-                    .split_once('=')
-                    .with_context(|| format!("`{pair}` is not name=value"))?;
+                let (name, value) =
+                    pair.split_once('=').with_context(|| format!("`{pair}` is not name=value"))?;
                 Ok((name.to_owned(), value.to_owned()))
             })
             .collect()

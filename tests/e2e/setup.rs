@@ -67,41 +67,27 @@ impl Setup {
             maven: or("MAVEN", "mvn"),
             gradle: or("GRADLE", "gradle"),
             surefire: or("E2E_SUREFIRE", "3.5.6"),
-            junit: env::var("E2E_JUNIT").ok().map(|name| {
-                JUnit::named(&name).expect("E2E_JUNIT is junit4, junit5, junit6 or vintage")
-            }),
-            release: jdk
-                .as_deref()
-                .map_or(u32::MAX, java_version)
-                .min(Self::USUAL_RELEASE),
+            junit: env::var("E2E_JUNIT")
+                .ok()
+                .map(|name| JUnit::named(&name).expect("E2E_JUNIT is junit4, junit5, junit6 or vintage")),
+            release: jdk.as_deref().map_or(u32::MAX, java_version).min(Self::USUAL_RELEASE),
             java: jdk.map(|home| home.join("bin/java")),
         }
     }
 
     /// Makes a test JVM leave `fork.log` in its module.
     pub fn fork_mark(&self) -> &'static str {
-        if self.release == 8 {
-            "-Xloggc:fork.log"
-        } else {
-            "-Xlog:gc:file=fork.log"
-        }
+        if self.release == 8 { "-Xloggc:fork.log" } else { "-Xlog:gc:file=fork.log" }
     }
 }
 
 /// Asks the JDK, since not every one has a `release` file.
 fn java_version(home: &Path) -> u32 {
-    let output = Command::new(home.join("bin/java"))
-        .arg("-version")
-        .output()
-        .expect("E2E_JDK is a JDK's home");
+    let output =
+        Command::new(home.join("bin/java")).arg("-version").output().expect("E2E_JDK is a JDK's home");
     String::from_utf8_lossy(&output.stderr)
         .split_once(" version \"")
-        .and_then(|(_, version)| {
-            version
-                .trim_start_matches("1.")
-                .split(['.', '"', '-'])
-                .next()
-        })
+        .and_then(|(_, version)| version.trim_start_matches("1.").split(['.', '"', '-']).next())
         .and_then(|major| major.parse().ok())
         .expect("`java -version` names a version")
 }

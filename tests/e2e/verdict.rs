@@ -25,10 +25,7 @@ impl Build {
                 self.wrong_selection(want)
             });
         }
-        faults
-            .iter()
-            .map(|fault| format!("{fault} (run {})", self.number))
-            .collect()
+        faults.iter().map(|fault| format!("{fault} (run {})", self.number)).collect()
     }
 
     fn wrong_results(&self, want: &Directives) -> Vec<String> {
@@ -40,33 +37,17 @@ impl Build {
             return when(self.passed, "UNSAFE the build should fail").collect();
         }
         let (fails, runs) = (names(want, "fails"), names(want, "runs"));
-        let not_failed = fails
-            .difference(failed)
-            .map(|name| format!("UNSAFE {name} should fail"));
+        let not_failed = fails.difference(failed).map(|name| format!("UNSAFE {name} should fail"));
         not_failed
-            .chain(
-                runs.difference(&self.tests.ran)
-                    .map(|name| format!("UNSAFE {name} should run")),
-            )
-            .chain(
-                failed
-                    .difference(&fails)
-                    .map(|name| format!("BROKEN {name} should pass")),
-            )
-            .chain(when(
-                self.passed && !failed.is_empty(),
-                "BROKEN a test failed and the build passed",
-            ))
+            .chain(runs.difference(&self.tests.ran).map(|name| format!("UNSAFE {name} should run")))
+            .chain(failed.difference(&fails).map(|name| format!("BROKEN {name} should pass")))
+            .chain(when(self.passed && !failed.is_empty(), "BROKEN a test failed and the build passed"))
             .collect()
     }
 
     fn wrong_selection(&self, want: &Directives) -> Vec<String> {
         let (all, skips) = (want.is("skips", "all"), names(want, "skips"));
-        let needless = self
-            .tests
-            .ran
-            .iter()
-            .filter(|name| all || skips.contains(*name));
+        let needless = self.tests.ran.iter().filter(|name| all || skips.contains(*name));
         let unsaid = want.texts("says").filter(|text| !self.log.contains(text));
         needless
             .map(|name| format!("WASTE {name} should be skipped"))
@@ -77,9 +58,7 @@ impl Build {
 
     /// With no selector, every test that a scenario names must exist and run.
     fn missing_tests(&self, want: &Directives) -> Vec<String> {
-        let missing = want
-            .words("skips")
-            .filter(|name| *name != "all" && !self.tests.ran.contains(*name));
+        let missing = want.words("skips").filter(|name| *name != "all" && !self.tests.ran.contains(*name));
         missing
             .map(|name| format!("BROKEN there is no test {name}"))
             .chain(when(!self.forked, "BROKEN no test JVM started"))

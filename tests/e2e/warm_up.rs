@@ -20,23 +20,14 @@ pub struct Turn {
 impl Turn {
     pub fn take(project: &Project, via: Via, arguments: &[&str]) -> Turn {
         if project.tool != Tool::Maven {
-            return Turn {
-                _alone: None,
-                is_first: false,
-            };
+            return Turn { _alone: None, is_first: false };
         }
-        let goals: Vec<_> = arguments
-            .iter()
-            .filter(|argument| !argument.starts_with('-'))
-            .collect();
+        let goals: Vec<_> = arguments.iter().filter(|argument| !argument.starts_with('-')).collect();
         let own_repository = matches!(via, Via::Repository);
         let kind = format!("{own_repository} {goals:?} {:?}", project.libraries);
         let mut warm = WARM.lock().unwrap_or_else(PoisonError::into_inner);
         let is_first = warm.is_empty();
-        Turn {
-            _alone: warm.insert(kind).then_some(warm),
-            is_first,
-        }
+        Turn { _alone: warm.insert(kind).then_some(warm), is_first }
     }
 
     /// Maven's start-up is most of a build, so the very first build archives its classes.

@@ -16,10 +16,7 @@ pub const PLUGINS: [&str; 2] = ["maven-plugin", "gradle-plugin"];
 /// Returns the binary.
 pub fn all() -> Result<PathBuf> {
     thin_jars()?;
-    let agent = release(
-        "testsift-agent",
-        &format!("{DLL_PREFIX}testsift_agent{DLL_SUFFIX}"),
-    )?;
+    let agent = release("testsift-agent", &format!("{DLL_PREFIX}testsift_agent{DLL_SUFFIX}"))?;
     copy_if_changed(&agent, &target("bundle/agent"))?;
     let binary = release("testsift", "testsift")?;
     published_jars(&binary)?;
@@ -36,11 +33,7 @@ fn thin_jar(plugin: &str) -> PathBuf {
 
 fn thin_jars() -> Result<()> {
     let mut sources = vec![root().join("pom.xml")];
-    for module in PLUGINS
-        .into_iter()
-        .chain(["plugin-common"])
-        .map(|name| root().join(name))
-    {
+    for module in PLUGINS.into_iter().chain(["plugin-common"]).map(|name| root().join(name)) {
         sources.push(module.join("pom.xml"));
         sources.extend(shell::files(&module.join("src")));
     }
@@ -63,26 +56,17 @@ fn release(package: &str, file: &str) -> Result<PathBuf> {
 
 fn published_jars(binary: &Path) -> Result<()> {
     let sources = [&PLUGINS.map(thin_jar)[..], &[binary.to_owned()]].concat();
-    unless_fresh(
-        "published-jars",
-        &sources,
-        &PLUGINS.map(published_jar),
-        || {
-            let stage = tempfile::tempdir()?;
-            let resource = format!("dev/testsift/bin/{OS}-{ARCH}/testsift");
-            copy_if_changed(binary, &stage.path().join(&resource))?;
-            PLUGINS.iter().try_for_each(|plugin| {
-                copy_if_changed(&thin_jar(plugin), &published_jar(plugin))?;
-                shell::run(
-                    Command::new("jar")
-                        .arg("uf")
-                        .arg(published_jar(plugin))
-                        .arg(&resource)
-                        .current_dir(&stage),
-                )
-            })
-        },
-    )
+    unless_fresh("published-jars", &sources, &PLUGINS.map(published_jar), || {
+        let stage = tempfile::tempdir()?;
+        let resource = format!("dev/testsift/bin/{OS}-{ARCH}/testsift");
+        copy_if_changed(binary, &stage.path().join(&resource))?;
+        PLUGINS.iter().try_for_each(|plugin| {
+            copy_if_changed(&thin_jar(plugin), &published_jar(plugin))?;
+            shell::run(
+                Command::new("jar").arg("uf").arg(published_jar(plugin)).arg(&resource).current_dir(&stage),
+            )
+        })
+    })
 }
 
 /// Runs `make`, unless it has made the outputs from these same sources.

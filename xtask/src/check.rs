@@ -16,14 +16,7 @@ pub fn test(arguments: &[&str]) -> Result<()> {
 
 pub fn lint() -> Result<()> {
     shell::run(&mut cargo(&["fmt", "--all", "--check"]))?;
-    shell::run(&mut cargo(&[
-        "clippy",
-        "--workspace",
-        "--all-targets",
-        "--",
-        "--deny",
-        "warnings",
-    ]))?;
+    shell::run(&mut cargo(&["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
     shell::status("Checking", "the format of the Java sources");
     shell::run(&mut shell::maven("spotless:check"))
 }
@@ -38,9 +31,6 @@ pub fn prepare() -> Result<PathBuf> {
 
 pub fn cargo_test(binary: &Path, arguments: &[&str]) -> Command {
     let mut command = cargo(&["test"]);
-    command
-        .args(arguments)
-        .env("E2E_BINARY", binary)
-        .env("E2E_REPOSITORY", target("repository"));
+    command.args(arguments).env("E2E_BINARY", binary).env("E2E_REPOSITORY", target("repository"));
     command
 }

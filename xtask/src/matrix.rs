@@ -33,10 +33,7 @@ const ROWS: [Row; 12] = [
 ];
 
 pub fn run(word: &str) -> Result<()> {
-    let rows: Vec<_> = ROWS
-        .iter()
-        .filter(|row| row.to_string().contains(word))
-        .collect();
+    let rows: Vec<_> = ROWS.iter().filter(|row| row.to_string().contains(word)).collect();
     ensure!(!rows.is_empty(), "no row holds `{word}`");
     let binary = check::prepare()?;
     let mut failures = Vec::new();
@@ -46,11 +43,7 @@ pub fn run(word: &str) -> Result<()> {
             failures.push(format!("{row}: {error:#}"));
         }
     }
-    ensure!(
-        failures.is_empty(),
-        "some rows failed\n{}",
-        failures.join("\n")
-    );
+    ensure!(failures.is_empty(), "some rows failed\n{}", failures.join("\n"));
     Ok(())
 }
 
@@ -58,17 +51,15 @@ impl Row {
     fn play(&self, binary: &Path) -> Result<()> {
         let Row(tool, junit, jdk) = self;
         let mut command = check::cargo_test(binary, &["--workspace", "--test", "e2e"]);
-        command
-            .env("E2E_JUNIT", junit)
-            .env("E2E_JDK", tools::jdk(*jdk)?);
+        command.env("E2E_JUNIT", junit).env("E2E_JDK", tools::jdk(*jdk)?);
         match tool {
             Maven(maven, surefire) => command
                 .env("MAVEN", tools::maven(maven)?)
                 .env("E2E_SUREFIRE", surefire)
                 .arg(format!("maven::{junit}::core/")),
-            Gradle(gradle) => command
-                .env("GRADLE", tools::gradle(gradle)?)
-                .arg(format!("gradle::{junit}::core/")),
+            Gradle(gradle) => {
+                command.env("GRADLE", tools::gradle(gradle)?).arg(format!("gradle::{junit}::core/"))
+            }
         };
         shell::run(&mut command)
     }

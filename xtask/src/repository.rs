@@ -22,11 +22,9 @@ pub fn of_user() -> Result<PathBuf> {
 }
 
 fn configured(settings: &str) -> Option<&str> {
-    let mut outside_comments = settings
-        .split("-->")
-        .filter_map(|part| part.split("<!--").next());
-    let (path, _) = outside_comments
-        .find_map(|text| text.split_once("<localRepository>")?.1.split_once('<'))?;
+    let mut outside_comments = settings.split("-->").filter_map(|part| part.split("<!--").next());
+    let (path, _) =
+        outside_comments.find_map(|text| text.split_once("<localRepository>")?.1.split_once('<'))?;
     Some(path.trim()).filter(|path| !path.is_empty())
 }
 
@@ -75,9 +73,7 @@ fn describe(group: &Path, artifact: &str, packaging: &str, more: &str) -> Result
 }
 
 fn coordinates(artifact: &str) -> String {
-    format!(
-        "<groupId>dev.testsift</groupId><artifactId>{artifact}</artifactId><version>{VERSION}</version>"
-    )
+    format!("<groupId>dev.testsift</groupId><artifactId>{artifact}</artifactId><version>{VERSION}</version>")
 }
 
 #[cfg(test)]

@@ -8,9 +8,7 @@ use anyhow::{Context, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
 pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .parent()
-        .expect("xtask lies in the repository")
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the repository")
 }
 
 /// A path under the repository's `target/`.
@@ -27,10 +25,7 @@ pub fn search_path() -> Vec<PathBuf> {
 }
 
 pub fn on_path(program: &str) -> Option<PathBuf> {
-    search_path()
-        .iter()
-        .map(|folder| folder.join(program))
-        .find(|path| path.is_file())
+    search_path().iter().map(|folder| folder.join(program)).find(|path| path.is_file())
 }
 
 /// A line in Cargo's style.
@@ -43,10 +38,7 @@ pub fn cargo(arguments: &[&str]) -> Command {
     command.args(arguments).current_dir(root());
     // Build scripts watch these, so xtask's own values would rebuild what plain Cargo has built.
     for (name, _) in env::vars_os() {
-        if ["CARGO_PKG_", "CARGO_MANIFEST_"]
-            .iter()
-            .any(|prefix| name.to_string_lossy().starts_with(prefix))
-        {
+        if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
             command.env_remove(name);
         }
     }
@@ -56,29 +48,20 @@ pub fn cargo(arguments: &[&str]) -> Command {
 /// Maven on this repository's own reactor.
 pub fn maven(goal: &str) -> Command {
     let mut command = Command::new("mvn");
-    command
-        .args(["--batch-mode", "--quiet", goal])
-        .current_dir(root());
+    command.args(["--batch-mode", "--quiet", goal]).current_dir(root());
     command
 }
 
 pub fn run(command: &mut Command) -> Result<()> {
     let program = command.get_program().display().to_string();
-    let status = command
-        .status()
-        .with_context(|| format!("cannot start `{program}`; is it installed?"))?;
+    let status = command.status().with_context(|| format!("cannot start `{program}`; is it installed?"))?;
     ensure!(status.success(), "`{program}` failed ({status})");
     Ok(())
 }
 
 pub fn files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = WalkDir::new(folder)
-        .sort_by_file_name()
-        .into_iter()
-        .flatten();
-    entries
-        .filter(|entry| entry.file_type().is_file())
-        .map(DirEntry::into_path)
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    entries.filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path)
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {

@@ -14,13 +14,9 @@ pub const GRADLE: &str = "9.3.1";
 
 /// The user's Gradle, or else ours.
 pub fn any_gradle() -> Result<PathBuf> {
-    match env::var_os("GRADLE")
-        .map(PathBuf::from)
-        .or_else(|| on_path("gradle"))
-    {
+    match env::var_os("GRADLE").map(PathBuf::from).or_else(|| on_path("gradle")) {
         Some(gradle) => Ok(gradle),
-        None => gradle(GRADLE)
-            .context("cannot get Gradle; install it, or set GRADLE to its `gradle` script"),
+        None => gradle(GRADLE).context("cannot get Gradle; install it, or set GRADLE to its `gradle` script"),
     }
 }
 
@@ -47,19 +43,14 @@ pub fn jdk(version: u32) -> Result<PathBuf> {
         return Ok(home.into());
     }
     let version = version.to_string();
-    let folder = provide("openjdk", &version, |folder| {
-        shell::run(&mut micromamba(folder, "openjdk", &version))
-    })
-    .with_context(|| format!("cannot get JDK {version}; set {variable}"))?;
+    let folder =
+        provide("openjdk", &version, |folder| shell::run(&mut micromamba(folder, "openjdk", &version)))
+            .with_context(|| format!("cannot get JDK {version}; set {variable}"))?;
     let nested = folder.join("lib/jvm");
     Ok(if nested.is_dir() { nested } else { folder })
 }
 
-fn provide(
-    name: &str,
-    version: &str,
-    install: impl FnOnce(&Path) -> Result<()>,
-) -> Result<PathBuf> {
+fn provide(name: &str, version: &str, install: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let folder = target(&format!("tools/{name}-{version}"));
     if !folder.join("bin").is_dir() {
         shell::status("Fetching", &format!("{name} {version}"));
@@ -71,16 +62,7 @@ fn provide(
 
 fn micromamba(folder: &Path, name: &str, version: &str) -> Command {
     let mut command = Command::new("micromamba");
-    command
-        .args([
-            "create",
-            "--yes",
-            "--quiet",
-            "--channel",
-            "conda-forge",
-            "--prefix",
-        ])
-        .arg(folder);
+    command.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]).arg(folder);
     command.arg(format!("{name}={version}"));
     command
 }
@@ -91,15 +73,7 @@ fn download_gradle(folder: &Path, version: &str) -> Result<()> {
         let url = format!("https://services.gradle.org/distributions/{name}");
         shell::run(
             Command::new("curl")
-                .args([
-                    "--fail",
-                    "--location",
-                    "--silent",
-                    "--show-error",
-                    "--output",
-                    name,
-                    &url,
-                ])
+                .args(["--fail", "--location", "--silent", "--show-error", "--output", name, &url])
                 .current_dir(&stage),
         )?;
         shell::read(&stage.path().join(name))
@@ -107,16 +81,10 @@ fn download_gradle(folder: &Path, version: &str) -> Result<()> {
     let zip = format!("gradle-{version}-bin.zip");
     let actual = format!("{:x}", Sha256::digest(download(&zip)?));
     let expected = download(&format!("{zip}.sha256"))?;
-    ensure!(
-        expected.trim_ascii() == actual.as_bytes(),
-        "{zip} does not match its checksum"
-    );
+    ensure!(expected.trim_ascii() == actual.as_bytes(), "{zip} does not match its checksum");
 
     shell::run(Command::new("jar").args(["xf", &zip]).current_dir(&stage))?;
     let unpacked = stage.path().join(format!("gradle-{version}"));
-    fs::set_permissions(
-        unpacked.join("bin/gradle"),
-        fs::Permissions::from_mode(0o755),
-    )?;
+    fs::set_permissions(unpacked.join("bin/gradle"), fs::Permissions::from_mode(0o755))?;
     Ok(fs::rename(unpacked, folder)?)
 }

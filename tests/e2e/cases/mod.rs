@@ -48,21 +48,11 @@ macro_rules! case {
 use case;
 
 pub fn trials() -> Vec<Trial> {
-    let cases = [
-        ways_in::CASES,
-        modes::CASES,
-        own_settings::CASES,
-        failures::CASES,
-    ]
-    .into_iter()
-    .flatten();
+    let cases = [ways_in::CASES, modes::CASES, own_settings::CASES, failures::CASES].into_iter().flatten();
     cases
         .flat_map(|case| {
             case.tools.iter().map(move |&tool| {
-                Trial::test(
-                    format!("{}::plugin::{}", tool.name(), case.name),
-                    move || Ok(case.run(tool)?),
-                )
+                Trial::test(format!("{}::plugin::{}", tool.name(), case.name), move || Ok(case.run(tool)?))
             })
         })
         .collect()
@@ -71,17 +61,11 @@ pub fn trials() -> Vec<Trial> {
 impl Case {
     /// Every case starts with `Calc` in the first module and its tests in the last.
     fn run(&self, tool: Tool) -> Result<()> {
-        let modules: Vec<_> = self
-            .modules
-            .iter()
-            .map(|&module| module.to_owned())
-            .collect();
+        let modules: Vec<_> = self.modules.iter().map(|&module| module.to_owned()).collect();
         Project::with(tool, JUnit::Five, &modules, |project| {
             project.write(&project.calc(), CALC)?;
-            project.write(
-                &format!("{}:test/CalcTest.java", self.modules.last().unwrap_or(&"")),
-                CALC_TEST,
-            )?;
+            project
+                .write(&format!("{}:test/CalcTest.java", self.modules.last().unwrap_or(&"")), CALC_TEST)?;
             (self.test)(project)
         })
     }
@@ -89,10 +73,7 @@ impl Case {
 
 impl Project {
     fn calc(&self) -> String {
-        format!(
-            "{}:main/Calc.java",
-            self.modules.first().map_or("", String::as_str)
-        )
+        format!("{}:main/Calc.java", self.modules.first().map_or("", String::as_str))
     }
 
     fn change_add(&self, body: &str) -> Result<()> {
@@ -113,10 +94,7 @@ impl Project {
 
 impl Build {
     fn testsift_lines(&self) -> Vec<&str> {
-        self.log
-            .lines()
-            .filter(|line| line.contains("testsift  "))
-            .collect()
+        self.log.lines().filter(|line| line.contains("testsift  ")).collect()
     }
 
     fn expect_lines(&self, count: usize) -> Result<()> {

@@ -9,58 +9,32 @@ use crate::project::Project;
 use crate::setup::SETUP;
 
 pub const CASES: &[Case] = &[
-    case!(
-        one_line_in_the_root_script_covers_every_module,
-        [Gradle],
-        "core",
-        "app"
-    ),
+    case!(one_line_in_the_root_script_covers_every_module, [Gradle], "core", "app"),
     case!(a_partial_run_is_never_reused_as_a_full_one, [Gradle]),
     case!(rerun_tasks_runs_every_test, [Gradle]),
-    case!(
-        one_block_in_the_root_pom_covers_every_module,
-        [Maven],
-        "core",
-        "app"
-    ),
+    case!(one_block_in_the_root_pom_covers_every_module, [Maven], "core", "app"),
     case!(the_goal_selects_on_an_unedited_pom, [Maven], "core", "app"),
     case!(failsafe_selects_and_forgets_its_last_summary, [Maven]),
-    case!(
-        a_build_that_has_the_plugin_selects_once_under_the_cli,
-        [Maven, Gradle]
-    ),
+    case!(a_build_that_has_the_plugin_selects_once_under_the_cli, [Maven, Gradle]),
 ];
 
 fn one_line_in_the_root_script_covers_every_module(project: &mut Project) -> Result<()> {
     project.test_via_plugin(&[])?.expect(RUNS_ALL)?;
     let reused = "says: Reusing configuration cache";
-    project
-        .test_via_plugin(&[])?
-        .expect(RUNS_NOTHING)?
-        .expect(reused)?;
+    project.test_via_plugin(&[])?.expect(RUNS_NOTHING)?.expect(reused)?;
     project.change_add("a - b")?;
-    project
-        .test_via_plugin(&[])?
-        .expect(FAILS_ONLY_ADD)?
-        .expect(reused)?;
+    project.test_via_plugin(&[])?.expect(FAILS_ONLY_ADD)?.expect(reused)?;
     Ok(())
 }
 
 fn a_partial_run_is_never_reused_as_a_full_one(project: &mut Project) -> Result<()> {
     // A body that no earlier run of this test has left in the build cache.
     let unique = format!("b + a + 0 * {:?}.length()", project.folder);
-    project
-        .test_via_plugin(&["--build-cache"])?
-        .expect(RUNS_ALL)?;
+    project.test_via_plugin(&["--build-cache"])?.expect(RUNS_ALL)?;
     project.change_add(&unique)?;
-    project
-        .test_via_plugin(&["--build-cache"])?
-        .expect(RUNS_ONLY_ADD)?;
+    project.test_via_plugin(&["--build-cache"])?.expect(RUNS_ONLY_ADD)?;
     let off = project.test_via_plugin(&["--build-cache", "-Dtestsift.mode=off"])?;
-    ensure!(
-        off.expect(RUNS_ALL)?.forked,
-        "the results came from a cache"
-    );
+    ensure!(off.expect(RUNS_ALL)?.forked, "the results came from a cache");
     Ok(())
 }
 
@@ -78,24 +52,16 @@ fn one_block_in_the_root_pom_covers_every_module(project: &mut Project) -> Resul
     project.test_via_plugin(&[])?.expect(FAILS_ONLY_ADD)?;
     // From inside a module, and so only if that finds the root's store.
     let why = ["-q", "-f", "app", "testsift:why", "-Dtest=CalcTest"];
-    project
-        .build(Via::Repository, &why, &[])?
-        .expect("says: add")?;
+    project.build(Via::Repository, &why, &[])?.expect("says: add")?;
     Ok(())
 }
 
 fn the_goal_selects_on_an_unedited_pom(project: &mut Project) -> Result<()> {
     let goals = ["-T2", "dev.testsift:testsift-maven-plugin:select", "test"];
-    project
-        .build(Via::Repository, &goals, &[])?
-        .expect(RUNS_ALL)?;
-    project
-        .build(Via::Repository, &goals, &[])?
-        .expect(RUNS_NOTHING)?;
+    project.build(Via::Repository, &goals, &[])?.expect(RUNS_ALL)?;
+    project.build(Via::Repository, &goals, &[])?.expect(RUNS_NOTHING)?;
     project.change_add("a - b")?;
-    project
-        .build(Via::Repository, &goals, &[])?
-        .expect(FAILS_ONLY_ADD)?;
+    project.build(Via::Repository, &goals, &[])?.expect(FAILS_ONLY_ADD)?;
     Ok(())
 }
 
@@ -104,17 +70,12 @@ fn failsafe_selects_and_forgets_its_last_summary(project: &mut Project) -> Resul
     project.surefire = vec![("failIfNoTests".into(), "true".into())];
     let goals = "<executions><execution><goals>\
         <goal>integration-test</goal><goal>verify</goal></goals></execution></executions>";
-    project.more_build = maven::plugin(
-        "failsafe",
-        &SETUP.surefire,
-        &(maven::test_configuration(project) + goals),
-    );
+    project.more_build =
+        maven::plugin("failsafe", &SETUP.surefire, &(maven::test_configuration(project) + goals));
     project.edit("test/CalcTest.java", "Calc.add(2, 3)", "5")?;
     let verify = |project: &mut Project| project.build(Via::Cli(&[]), &["verify"], &[]);
 
-    verify(project)?
-        .expect(RUNS_ALL)?
-        .expect("runs: CalcIT.add CalcIT.mul")?;
+    verify(project)?.expect(RUNS_ALL)?.expect("runs: CalcIT.add CalcIT.mul")?;
     project.change_add("a - b")?;
     verify(project)?.expect("fails: CalcIT.add; skips: CalcIT.mul CalcTest.add CalcTest.mul")?;
     project.change_add("a + b")?;
@@ -127,6 +88,5 @@ fn a_build_that_has_the_plugin_selects_once_under_the_cli(project: &mut Project)
     let plugin_alone = project.test_via_plugin(&[])?;
     let repository = format!("-Dmaven.repo.local={}", SETUP.repository.display());
     let both = project.test_via_cli(&[&repository])?;
-    both.expect(RUNS_NOTHING)?
-        .expect_lines(plugin_alone.testsift_lines().len())
+    both.expect(RUNS_NOTHING)?.expect_lines(plugin_alone.testsift_lines().len())
 }
