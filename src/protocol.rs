@@ -64,6 +64,7 @@ pub struct Answer {
     pub run: Option<PathBuf>,
     pub skip_classes: Vec<String>,
     pub run_classes: Vec<String>,
+    pub skip_tests: Vec<String>,
     pub narrowed: bool,
 }
 

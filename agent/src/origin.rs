@@ -97,6 +97,8 @@ impl Origin {
     /// For a frame on the stack, where the JDK's own code is to be looked through.
     pub fn of_caller(class: &str, brief: &Brief) -> Self {
         match Self::of(class, brief) {
+            // These open the JVM's main jar and its agents.
+            Self::Jdk if starts_with_any(class, &["sun/launcher/", "sun/instrument/"]) => Self::BuildTool,
             Self::Library if starts_with_any(class, JDK_OR_LIBRARY) => Self::Jdk,
             origin => origin,
         }

@@ -40,6 +40,9 @@ enum Command {
     Why {
         /// A class or a method: FooTest, FooTest.adds or com.example.FooTest#adds
         test: String,
+        /// Also list every input of its latest trace
+        #[arg(long)]
+        inputs: bool,
     },
     /// List the methods that differ between two class folders or jars
     Diff { old: PathBuf, new: PathBuf },
@@ -95,7 +98,7 @@ fn execute(command: Command) -> Result<Vec<String>> {
             return json(Answer::saying(record::record(&run, outcome == TaskOutcome::Passed)?));
         }
         Command::Run { mode, command } => return Err(run::replace_with_build(mode, &command)),
-        Command::Why { test } => why::why(&root()?, &test)?,
+        Command::Why { test, inputs } => why::why(&root()?, &test, inputs)?,
         Command::Diff { old, new } => diff::diff(&old, &new)?,
         Command::Status => status::status(&root()?)?,
         Command::Clean => match root().map(|root| root.join(store::FOLDER)) {

@@ -10,11 +10,11 @@ use super::status::{next_selection, when};
 use crate::fingerprint::{ABSENT, Input};
 use crate::select::{Cause, Decision, Plan, Reason, Selection};
 use crate::settings;
-use crate::store::{History, Store};
+use crate::store::{Fact, History, Store};
 
 const SUGGESTIONS: usize = 3;
 
-pub fn why(root: &Path, query: &str) -> Result<Vec<String>> {
+pub fn why(root: &Path, query: &str, list_inputs: bool) -> Result<Vec<String>> {
     let store = Store::open(root)?;
     let plans = store.last_plans::<Plan>()?;
     let (mut lines, mut known) = (Vec::new(), BTreeSet::new());
@@ -45,7 +45,14 @@ pub fn why(root: &Path, query: &str) -> Result<Vec<String>> {
                     explain(next.as_ref(), ["runs it", "skips it"], &history)
                 ));
             }
-            lines.extend(externals(&history, owner, name));
+            let facts = history.facts.iter().zip(history.facts_of(history.classes[owner].tests[name].last()));
+            let facts: Vec<_> = facts.filter_map(|(fact, used)| used.then_some(fact)).collect();
+            lines.extend(facts.iter().filter_map(|fact| external_note(fact)));
+            if list_inputs {
+                let inputs: BTreeSet<_> = facts.iter().map(|fact| &fact.input).collect();
+                lines.extend(inputs.into_iter().map(|input| format!("  input       {input}")));
+                lines.dedup();
+            }
         }
     }
     if lines.is_empty() {
@@ -117,20 +124,11 @@ fn explain(decision: Option<&Decision>, [runs, skips]: [&str; 2], history: &Hist
     )
 }
 
-/// Says which other processes tie the test to the whole project, and how to untie it.
-fn externals(history: &History, owner: &str, name: &str) -> Vec<String> {
-    let latest = history.classes[owner].tests[name].last();
-    let facts = history.facts.iter().zip(history.facts_of(latest));
-    let facts = facts.filter(|&(fact, used)| used && fact.fingerprint != ABSENT).map(|(fact, _)| fact);
-    let names: BTreeSet<_> = facts
-        .filter_map(|fact| if let Input::External(name) = &fact.input { Some(name) } else { None })
-        .collect();
-    let note = |name: &String| {
-        let line = format!("independent = [{}]", toml::Value::from(name.as_str()));
-        format!(
-            "  note        it uses {name}, so any change to the project runs it. If {name} holds none of the project's code, put `{line}` in {}",
-            settings::FILE
-        )
-    };
-    names.into_iter().map(note).collect()
+/// Says that another process ties the test to the whole project, and how to untie it.
+fn external_note(fact: &Fact) -> Option<String> {
+    let Input::External(name) = &fact.input else { return None };
+    let line = format!("independent = [{}]", toml::Value::from(name.as_str()));
+    let remedy = format!("If {name} holds none of the project's code, put `{line}` in {}", settings::FILE);
+    (fact.fingerprint != ABSENT)
+        .then(|| format!("  note        it uses {name}, so any change to the project runs it. {remedy}"))
 }

@@ -74,7 +74,7 @@ impl CodeReferences {
             },
             Constant::Member { .. } => match pool.member(index)? {
                 field if !field.descriptor.starts_with('(') => {
-                    drop(self.fields.insert((field.owner.into(), field.name.into())))
+                    self.fields.insert((field.owner.into(), field.name.into()));
                 }
                 method => drop(
                     self.calls.insert((method.owner.into(), format!("{}{}", method.name, method.descriptor))),

@@ -108,7 +108,7 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
                 match what {
                     _ if builder.is_discovery(&scope.role, what) => {}
                     Use::Reflection { class, members, .. } => {
-                        drop(builder.reflected.insert((class, *members)))
+                        builder.reflected.insert((class, *members));
                     }
                     Use::ClassName(class) => drop(builder.named_by_number.insert(class)),
                     _ => {}

@@ -188,6 +188,8 @@ fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Res
     if let Some(brief) = brief {
         let (agent, run) = (bundle::AGENT.unpack()?, store.new_run()?);
         brief.save(&run)?;
+        answer.skip_tests = brief.skipped_tests.into_values().flatten().collect();
+        answer.skip_tests.sort_unstable();
         fs::write(run.join(PLAN_FILE), store::pack(&plan)?)?;
         answer.jvm_arg = Some(format!(
             "-agentpath:{}={}",
