@@ -115,7 +115,10 @@ impl Classes {
 
     /// Only the innermost frame that is not the JDK's.
     pub fn nearest_origin(&mut self, env: Env) -> Origin {
-        self.caller_within(env, SHALLOW).origin
+        match self.caller_within(env, SHALLOW).origin {
+            Origin::Jdk => self.caller_within(env, DEEP).origin,
+            origin => origin,
+        }
     }
 
     /// Whether a hooked method of JUnit's is at work for JUnit itself, not for an extension.

@@ -84,6 +84,9 @@ impl Origin {
             Self::Jdk
         } else if brief.project_classes.contains(class) {
             Self::Project
+        } else if class.rsplit('/').next().is_some_and(|simple| simple.starts_with("$Proxy")) {
+            // The JDK puts the proxy of an interface that is not public into that interface's package.
+            Self::Jdk
         } else if starts_with_any(class, BUILD_TOOLS) {
             Self::BuildTool
         } else if starts_with_any(class, JUNIT) {

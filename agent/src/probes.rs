@@ -125,6 +125,10 @@ impl Agent {
         let Some(code) = method.code(&class.pool)? else { return Ok(()) };
         if !method.is(flag::STATIC) {
             access.slots.insert(Slot::shared_instances(&class.name));
+            // The JDK hands out an enum's constants without reading its fields again.
+            if class.flags & flag::ENUM != 0 {
+                access.slots.insert(Slot { class: class.name.to_string(), field: "$VALUES".into() });
+            }
         }
         for instruction in code.instructions()? {
             if let (op::GETSTATIC | op::PUTSTATIC, Some((index, _))) =

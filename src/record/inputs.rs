@@ -124,8 +124,10 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
             Use::Reflection { class, by: Asker::JUnit, .. } => {
                 matches!(role, Role::Jvm) || self.test_classes.contains(&**class)
             }
-            Use::Lookup { class, by: Asker::JUnit, .. } => {
-                matches!(role, Role::Jvm) && self.code.get(class).is_some()
+            // Loading a test class loads the classes in its signatures. One that is missing stays an input.
+            Use::Lookup { class, initialise, by: Asker::JUnit } if matches!(role, Role::Jvm) => {
+                self.code.get(class).is_some()
+                    || !initialise && self.interner.world.class_path.library_class(class).is_some()
             }
             _ => false,
         }

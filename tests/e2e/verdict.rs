@@ -30,6 +30,9 @@ impl Build {
 
     fn wrong_results(&self, want: &Directives) -> Vec<String> {
         let failed = &self.tests.failed;
+        if want.is("fails", "crash") {
+            return when(self.passed || !self.forked, "UNSAFE a test JVM should start and die").collect();
+        }
         if !self.passed && failed.is_empty() {
             return vec!["BROKEN the build failed with no failing test".to_owned()];
         }
