@@ -45,12 +45,15 @@ pub fn why(root: &Path, query: &str, list_inputs: bool) -> Result<Vec<String>> {
                     explain(next.as_ref(), ["runs it", "skips it"], &history)
                 ));
             }
-            let facts = history.facts.iter().zip(history.facts_of(history.classes[owner].tests[name].last()));
-            let facts: Vec<_> = facts.filter_map(|(fact, used)| used.then_some(fact)).collect();
-            lines.extend(facts.iter().filter_map(|fact| external_note(fact)));
+            let latest = history.classes[owner].tests[name].last();
+            let facts = latest.map(|trace| history.facts_with_sources(trace)).unwrap_or_default();
+            lines.extend(facts.iter().filter_map(|(fact, _)| external_note(fact)));
             if list_inputs {
-                let inputs: BTreeSet<_> = facts.iter().map(|fact| &fact.input).collect();
-                lines.extend(inputs.into_iter().map(|input| format!("  input       {input}")));
+                let inputs: BTreeSet<_> = facts.iter().map(|(fact, through)| (through, &fact.input)).collect();
+                lines.extend(inputs.into_iter().map(|(through, input)| match through {
+                    Some(scope) => format!("  input       {input}, through {scope}"),
+                    None => format!("  input       {input}"),
+                }));
                 lines.dedup();
             }
         }

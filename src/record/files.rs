@@ -88,6 +88,8 @@ impl<'a> FileUses<'a> {
 
     pub fn input(&self, id: UseId, what: &Use) -> Option<FileInput> {
         let by = match what {
+            // The class path's root is found in folders only, and listing those is traced by itself.
+            Use::Resource { name, .. } if name.is_empty() => return None,
             Use::Resource { name, all, by } => return self.resource(name, *all, *by).map(FileInput::Current),
             Use::File { by, .. } | Use::JarEntry { by, .. } => *by,
             _ => Asker::Library,

@@ -1,6 +1,6 @@
 //! The traces of one test task. This is the stored format: see `docs/architecture.md`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 use testsift_trace::Outcome;
@@ -110,6 +110,21 @@ impl History {
             scope.facts.iter().for_each(|&id| facts[id as usize] = true);
         }
         facts
+    }
+
+    /// A trace's facts, each with the shared scope that it first comes through, if it is not the test's own.
+    pub fn facts_with_sources(&self, trace: &Trace) -> Vec<(&Fact, Option<&str>)> {
+        let (mut seen, mut facts) = (BTreeSet::new(), BTreeMap::new());
+        let mut pending = VecDeque::from([(trace.scope, None)]);
+        while let Some((id, through)) = pending.pop_front() {
+            let scope = &self.scopes[id as usize];
+            let through = through.or(scope.label.as_deref());
+            for &fact in &scope.facts {
+                facts.entry(fact).or_insert(through);
+            }
+            pending.extend(scope.inherits.iter().filter(|&&id| seen.insert(id)).map(|&id| (id, through)));
+        }
+        facts.into_iter().map(|(id, through)| (&self.facts[id as usize], through)).collect()
     }
 
     /// Drops the scopes, facts and runs that no trace needs.
