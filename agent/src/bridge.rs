@@ -1,29 +1,48 @@
-//! The one class that probes and hooks call. It lives in `java.lang`, where every class loader and
-//! module can see it. In Java:
+//! The classes that probes and hooks call. They live in `java.lang`, where every class loader and
+//! module can see them. Each holds one page of probes, and is in Java:
 //!
 //! ```java
-//! public final class TestsiftBridge {
-//!     static byte[] seen;
-//!     public static void hit(int probe) { if (probe >= seen.length || seen[probe] == 0) first(probe); }
-//!     public static void named(String name, int hook) {
-//!         if (name.indexOf('$') >= 0) event(name, null, 0, hook);
+//! public final class TestsiftBridge0 {
+//!     static final byte[] page;
+//!     public static void hit(int probe) { if (page[probe] == 0) page[probe] = HIT; }
+//!     public static void once(int probe, int hook) {
+//!         if (page[probe] == 0) { page[probe] = FIRED; TestsiftBridge0.event(null, null, FIRST + probe, hook); }
 //!     }
-//!     static native void first(int probe);
+//!     public static void named(String name, int hook) {
+//!         if (name.indexOf('$') >= 0) TestsiftBridge0.event(name, null, 0, hook);
+//!     }
 //!     public static native void event(Object first, Object second, int number, int hook);
 //! }
 //! ```
+//!
+//! `hit` compiles to one comparison. It checks before it stores, so that threads do not fight over
+//! a cache line, and makes no call, which would keep the JIT from optimising the probed code.
+
+use std::ffi::CString;
 
 use testsift_classfile::op::{self, *};
 use testsift_classfile::{PoolWriter, flag};
 
-use crate::jvm::{Env, Field, Weak};
+use crate::jvm::{Env, Weak};
 
-const CLASS: &str = "java/lang/TestsiftBridge";
+pub type Probe = u32;
+
+/// As many as `sipush` can name.
+pub const PAGE: Probe = 1 << 15;
+const HIT: u8 = 1;
+const FIRED: u8 = 2;
 const EVENT: &str = "(Ljava/lang/Object;Ljava/lang/Object;II)V";
 const NAMED: &str = "(Ljava/lang/String;I)V";
 /// Old enough to need no stack map frames.
 const VERSION: u16 = 49;
-const FIRST_CAPACITY: usize = 1 << 12;
+
+fn class_of(probe: Probe) -> String {
+    format!("java/lang/TestsiftBridge{}", probe / PAGE)
+}
+
+fn call(pool: &mut PoolWriter, probe: Probe, method: &str, descriptor: &str) -> [u8; 3] {
+    op::with(INVOKESTATIC, pool.member(&class_of(probe), method, descriptor))
+}
 
 pub fn push_int(pool: &mut PoolWriter, value: u32) -> [u8; 3] {
     match i16::try_from(value) {
@@ -32,57 +51,62 @@ pub fn push_int(pool: &mut PoolWriter, value: u32) -> [u8; 3] {
     }
 }
 
-pub fn call_hit(pool: &mut PoolWriter) -> [u8; 3] {
-    op::with(INVOKESTATIC, pool.member(CLASS, "hit", "(I)V"))
+/// Writes calls of `hit` into one class.
+#[derive(Default)]
+pub struct Hits(Option<(Probe, [u8; 3])>);
+
+impl Hits {
+    pub fn code(&mut self, pool: &mut PoolWriter, probe: Probe) -> impl Iterator<Item = u8> + use<> {
+        let known = self.0.filter(|&(page, _)| page == probe / PAGE);
+        let (_, call) =
+            *self.0.insert(known.unwrap_or_else(|| (probe / PAGE, call(pool, probe, "hit", "(I)V"))));
+        op::with(SIPUSH, (probe % PAGE) as u16).into_iter().chain(call)
+    }
+}
+
+/// Calls a hook with the probe as its number, the first time in each scope.
+pub fn call_once(pool: &mut PoolWriter, probe: Probe, hook: u16) -> Vec<u8> {
+    [op::with(SIPUSH, (probe % PAGE) as u16), op::with(SIPUSH, hook), call(pool, probe, "once", "(II)V")]
+        .concat()
 }
 
 /// Takes two objects and an `int` from the stack.
 pub fn call_event(pool: &mut PoolWriter, hook: u16) -> Vec<u8> {
-    [op::with(SIPUSH, hook), op::with(INVOKESTATIC, pool.member(CLASS, "event", EVENT))].concat()
+    [op::with(SIPUSH, hook), call(pool, 0, "event", EVENT)].concat()
 }
 
 /// Takes a class's name from the stack, and reports it only if the class is nested.
 pub fn call_named(pool: &mut PoolWriter, hook: u16) -> Vec<u8> {
-    [op::with(SIPUSH, hook), op::with(INVOKESTATIC, pool.member(CLASS, "named", NAMED))].concat()
+    [op::with(SIPUSH, hook), call(pool, 0, "named", NAMED)].concat()
 }
 
-fn class_bytes() -> Vec<u8> {
-    let pool = &mut PoolWriter::after(1);
-    let seen = op::with(GETSTATIC, pool.member(CLASS, "seen", "[B"));
-    let hit = [
-        &[ILOAD_0][..],
-        &seen,
-        &[ARRAYLENGTH],
-        &op::with(IF_ICMPGE, 11),
-        &seen,
-        &[ILOAD_0, BALOAD],
-        &op::with(IFNE, 7),
-        &[ILOAD_0],
-        &op::with(INVOKESTATIC, pool.member(CLASS, "first", "(I)V")),
-        &[RETURN],
-    ];
-    let named = [
-        &[ALOAD_0, BIPUSH, b'$'][..],
-        &op::with(INVOKEVIRTUAL, pool.member("java/lang/String", "indexOf", "(I)I")),
-        &op::with(IFLT, 10),
-        &[ALOAD_0, ACONST_NULL, ICONST_0, ILOAD_0 + 1],
-        &op::with(INVOKESTATIC, pool.member(CLASS, "event", EVENT)),
-        &[RETURN],
-    ];
+#[rustfmt::skip]
+fn class_bytes(first: Probe) -> Vec<u8> {
+    let (pool, class) = (&mut PoolWriter::after(1), class_of(first));
+    let page = op::with(GETSTATIC, pool.member(&class, "page", "[B"));
+    let event = call(pool, 0, "event", EVENT);
+    // `condition`, then `body` unless the jump is taken, then return.
+    let unless = |condition: &[&[u8]], jump, body: &[&[u8]]| {
+        let body = body.concat();
+        [&condition.concat()[..], &op::with(jump, 3 + body.len() as u16), &body, &[RETURN]].concat()
+    };
+    let read: &[&[u8]] = &[&page, &[ILOAD_0, BALOAD]];
+    let hit = unless(read, IFNE, &[&page, &[ILOAD_0, ICONST_0 + HIT, BASTORE]]);
+    let once = unless(read, IFNE, &[
+        &page, &[ILOAD_0, ICONST_0 + FIRED, BASTORE],
+        &[ACONST_NULL, ACONST_NULL], &push_int(pool, first), &[ILOAD_0, IADD, ILOAD_0 + 1], &event,
+    ]);
+    let index_of = op::with(INVOKEVIRTUAL, pool.member("java/lang/String", "indexOf", "(I)I"));
+    let named = unless(&[&[ALOAD_0, BIPUSH, b'$'], &index_of], IFLT, &[&[ALOAD_0, ACONST_NULL, ICONST_0, ILOAD_0 + 1], &event]);
+
     let words = |words: &[u16]| words.iter().flat_map(|word| word.to_be_bytes()).collect::<Vec<_>>();
-    let mut body = words(&[flag::PUBLIC | flag::FINAL, pool.class(CLASS), pool.class("java/lang/Object"), 0]);
-    body.extend(words(&[1, flag::STATIC, pool.text("seen"), pool.text("[B"), 0, 4]));
-    for (name, descriptor) in [("first", "(I)V"), ("event", EVENT)] {
-        body.extend(words(&[
-            flag::PUBLIC | flag::STATIC | flag::NATIVE,
-            pool.text(name),
-            pool.text(descriptor),
-            0,
-        ]));
-    }
-    for (name, descriptor, code) in [("hit", "(I)V", hit.concat()), ("named", NAMED, named.concat())] {
+    let (interfaces, fields, methods, public) = (0, 1, 4, flag::PUBLIC | flag::STATIC);
+    let mut body = words(&[flag::PUBLIC | flag::FINAL, pool.class(&class), pool.class("java/lang/Object"), interfaces]);
+    body.extend(words(&[fields, flag::STATIC | flag::FINAL, pool.text("page"), pool.text("[B"), 0]));
+    body.extend(words(&[methods, public | flag::NATIVE, pool.text("event"), pool.text(EVENT), 0]));
+    for (name, descriptor, code) in [("hit", "(I)V", hit), ("once", "(II)V", once), ("named", NAMED, named)] {
         let (length, max_stack, max_locals) = (code.len() as u16, 4, 2);
-        body.extend(words(&[flag::PUBLIC | flag::STATIC, pool.text(name), pool.text(descriptor), 1]));
+        body.extend(words(&[public, pool.text(name), pool.text(descriptor), 1]));
         body.extend(words(&[pool.text("Code"), 0, length + 12, max_stack, max_locals, 0, length]));
         body.extend(code);
         body.extend(words(&[0, 0]));
@@ -91,46 +115,47 @@ fn class_bytes() -> Vec<u8> {
     [&words(&[0xCAFE, 0xBABE, 0, VERSION, count]), constants, &body, &[0, 0]].concat()
 }
 
-/// The bridge's record of the probes that need not report again. It keeps repeated hits in Java.
-pub struct SeenProbes {
-    class: Weak,
-    field: Field,
-    array: Weak,
-    zeroes: Vec<u8>,
+pub struct Page {
+    first: Probe,
+    marks: Weak,
 }
 
-impl SeenProbes {
-    /// Defines the bridge.
-    pub fn install(env: Env) -> Option<Self> {
-        let class = env.define_boot_class(c"java/lang/TestsiftBridge", &class_bytes())?;
-        // Linking a native method runs Java code, which must not meet a hook that calls that method.
-        class.call_static_with_zeroes(c"first", c"(I)V")?;
-        class.call_static_with_zeroes(c"event", c"(Ljava/lang/Object;Ljava/lang/Object;II)V")?;
-        let (field, array) = (class.fields().pop()?, env.new_bytes(FIRST_CAPACITY)?);
-        field.write_static(class, array);
-        Some(Self {
-            class: class.downgrade(),
-            field,
-            array: array.downgrade(),
-            zeroes: vec![0; FIRST_CAPACITY],
-        })
-    }
-
-    pub fn insert(&mut self, env: Env, probe: u32) {
-        let index = probe as usize;
-        if index >= self.zeroes.len() {
-            let capacity = (index + 1).next_power_of_two();
-            let (Some(class), Some(array)) = (self.class.get(env), env.new_bytes(capacity)) else { return };
-            // Compiled code may go on reading the old array.
-            self.clear(env);
-            self.field.write_static(class, array);
-            std::mem::replace(&mut self.array, array.downgrade()).release(env);
-            self.zeroes.resize(capacity, 0);
+impl Page {
+    /// Defines the class for the probes from `first` on. This runs the agent's class hooks.
+    pub fn install(env: Env, first: Probe) -> Option<Self> {
+        let class = env.define_boot_class(&CString::new(class_of(first)).ok()?, &class_bytes(first))?;
+        class.initialise_through(c"hit", c"(I)V")?;
+        let marks = env.new_bytes(PAGE as usize)?;
+        class.fields().pop()?.write_static(class, marks);
+        if first == 0 {
+            // Linking a native method runs Java code, which must not meet a hook that calls that method.
+            class.call_static_with_zeroes(c"event", c"(Ljava/lang/Object;Ljava/lang/Object;II)V")?;
         }
-        self.array.write_bytes(env, index, &[1]);
+        Some(Self { first, marks: marks.downgrade() })
     }
 
-    pub fn clear(&self, env: Env) {
-        self.array.write_bytes(env, 0, &self.zeroes);
+    /// Moves the probes that were hit into `hits`, of the first `used` in all pages. With `rearm`,
+    /// those that call a hook once will do so again.
+    pub fn drain(&self, env: Env, used: Probe, rearm: bool, hits: &mut Vec<Probe>) {
+        const STRIDE: usize = 32;
+        let used = (used.saturating_sub(self.first).min(PAGE) as usize).next_multiple_of(STRIDE);
+        self.marks.with_bytes(env, |marks| {
+            for (marks, start) in
+                marks[..used].as_chunks_mut::<STRIDE>().0.iter_mut().zip((self.first..).step_by(STRIDE))
+            {
+                if *marks == [0; STRIDE] {
+                    continue;
+                }
+                // Only what was read is cleared: other threads go on marking.
+                for (mark, probe) in marks.iter_mut().zip(start..) {
+                    if *mark == HIT {
+                        hits.push(probe);
+                        *mark = 0;
+                    } else if *mark == FIRED && rearm {
+                        *mark = 0;
+                    }
+                }
+            }
+        });
     }
 }

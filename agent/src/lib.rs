@@ -24,7 +24,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use testsift_trace::{Brief, Record};
 
-use bridge::SeenProbes;
+use bridge::Page;
 use jvm::{Env, Object};
 use recorder::Recorder;
 
@@ -34,6 +34,8 @@ const NEWEST_JDK: u32 = 25;
 struct Agent {
     brief: Arc<Brief>,
     recorder: Mutex<Recorder>,
+    /// How many probes the bridge has room for.
+    room: Mutex<bridge::Probe>,
     /// Whether the bridge is there for hooks to call.
     started: AtomicBool,
 }
@@ -44,7 +46,7 @@ impl Agent {
         let run = Path::new(OsStr::from_bytes(&run));
         let brief = Arc::new(Brief::load(run)?);
         let recorder = Mutex::new(Recorder::new(run, brief.clone())?);
-        Ok(Self { brief, recorder, started: AtomicBool::new(false) })
+        Ok(Self { brief, recorder, room: Mutex::new(0), started: AtomicBool::new(false) })
     }
 
     /// No Java code may run while this is held: it would hit a probe, and wait for the lock.
@@ -63,13 +65,22 @@ impl Agent {
         if version.parse().is_ok_and(|version: u32| version > NEWEST_JDK) {
             return self.give_up(format!("Java {version} is newer than this release knows"));
         }
-        let seen = SeenProbes::install(env).expect("the bridge class loads");
-        self.recorder().begin(seen);
+        self.add_pages(env);
         self.started.store(true, Ordering::Release);
         env.watch_classes_and_threads().expect("the JVM reports classes and threads");
         let mut hooked = env.loaded_classes();
         hooked.retain(|class| hooks::of_class(&class.class_name()).next().is_some());
         env.retransform(&hooked).expect("the JDK's classes take their hooks");
+    }
+
+    /// Makes room for every probe that has been given out.
+    fn add_pages(&self, env: Env) {
+        let mut room = self.room.lock().unwrap_or_else(PoisonError::into_inner);
+        while *room <= self.recorder().probes() {
+            let page = Page::install(env, *room).expect("the bridge class loads");
+            self.recorder().add_page(page);
+            *room += bridge::PAGE;
+        }
     }
 
     fn class_prepared(&self, env: Env, class: Object) {

@@ -5,9 +5,12 @@ use std::collections::BTreeSet;
 use testsift_classfile::{ClassFile, Editor, Member, Patch, Result, flag, op};
 use testsift_trace::{Record, Use, UseId};
 
+use crate::bridge::Hits;
+use crate::jvm::Env;
 use crate::origin::Origin;
+use crate::recorder::Site;
 use crate::state::Slot;
-use crate::{Agent, bridge, counters, hooks};
+use crate::{Agent, counters, hooks};
 
 const INITIALISER: &str = "<clinit>";
 
@@ -15,13 +18,21 @@ const INITIALISER: &str = "<clinit>";
 #[derive(Default)]
 struct StateAccess {
     slots: BTreeSet<Slot>,
+    /// The project's that it reads objects from, by name and descriptor.
+    instance_fields: BTreeSet<(String, String)>,
     /// It assigns a static field or fetches a static collection, as code that fills a cache does.
     may_store: bool,
 }
 
 impl Agent {
     /// The class's new bytes, or `None` to leave it alone.
-    pub(crate) fn rewrite(&self, name: Option<String>, boot: bool, bytes: &[u8]) -> Option<Vec<u8>> {
+    pub(crate) fn rewrite(
+        &self,
+        env: Env,
+        name: Option<String>,
+        boot: bool,
+        bytes: &[u8],
+    ) -> Option<Vec<u8>> {
         let name = name.or_else(|| Some(ClassFile::parse(bytes).ok()?.name.into_owned()))?;
         let origin = if boot { Origin::Jdk } else { Origin::of(&name, &self.brief) };
         self.recorder().class_loaded(&name, origin);
@@ -38,6 +49,9 @@ impl Agent {
                 _ => self.recorder().add_to_jvm(Use::AllCode),
             }
         }
+        if !boot {
+            self.add_pages(env);
+        }
         rewritten.ok().flatten()
     }
 
@@ -48,17 +62,7 @@ impl Agent {
         match origin {
             Origin::Project => self.probe_each_method(class, &mut editor, &mut patches)?,
             Origin::Library => self.probe_as_one_class(class, &mut editor, &mut patches)?,
-            Origin::Framework(name) => {
-                let probe = self.recorder().probe(Use::Framework(name.into()), []);
-                let hit = hit_code(&mut editor, probe);
-                // Code enters a framework through a method that it can name, or through a lambda.
-                let entrances = class.methods.iter().zip(&mut patches);
-                for (_, patch) in entrances.filter(|(m, _)| !m.is(flag::PRIVATE) || m.is(flag::SYNTHETIC)) {
-                    patch.on_entry.extend(hit);
-                    patch.stack = 1;
-                }
-                self.describe_library(class, BTreeSet::new());
-            }
+            Origin::Framework(name) => self.probe_as_framework(name, class, &mut editor, &mut patches),
             Origin::Jdk | Origin::BuildTool | Origin::JUnit => {}
         }
         if let Err(method) = hooks::add(class, &mut editor.pool, &mut patches) {
@@ -75,6 +79,7 @@ impl Agent {
     fn probe_each_method(&self, class: &ClassFile, editor: &mut Editor, patches: &mut [Patch]) -> Result<()> {
         let counters = counters::of(class)?;
         self.recorder().state().exempt(&class.name, counters);
+        let mut hits = Hits::default();
         for (method, patch) in class.methods.iter().zip(patches) {
             let mut access = StateAccess::default();
             self.find_state_access(class, method, &mut access)?;
@@ -82,11 +87,10 @@ impl Agent {
                 class: class.name.to_string(),
                 method: format!("{}{}", method.name, method.descriptor),
             };
-            let probe = self.recorder().probe(what, access.slots);
-            add_probe(editor, method, patch, probe);
+            let code = self.number_code(what, &mut access);
+            self.add_probe(editor, &mut hits, (class, method), patch, code);
             if access.may_store && method.name != INITIALISER {
-                let check = self.recorder().check_probe(probe);
-                patch.on_return.extend(hit_code(editor, check));
+                hooks::add_store_check(&mut editor.pool, patch, self.recorder().probe(code, Site::Return));
             }
         }
         Ok(())
@@ -105,11 +109,50 @@ impl Agent {
             self.find_state_access(class, method, &mut access)?;
         }
         self.describe_library(class, access.slots.iter().map(|slot| slot.class.clone()).collect());
-        let probe = self.recorder().probe(Use::Class(class.name.to_string()), access.slots);
+        let code = self.number_code(Use::Class(class.name.to_string()), &mut access);
+        let mut hits = Hits::default();
         for (method, patch) in class.methods.iter().zip(patches) {
-            add_probe(editor, method, patch, probe);
+            self.add_probe(editor, &mut hits, (class, method), patch, code);
         }
         Ok(())
+    }
+
+    /// Whoever calls a framework's instance method made that instance, inherits the scope that did,
+    /// or read it from a static field. So other methods need no probe.
+    fn probe_as_framework(&self, name: &str, class: &ClassFile, editor: &mut Editor, patches: &mut [Patch]) {
+        let code = self.recorder().code(Use::Framework(name.into()), []);
+        let mut hits = Hits::default();
+        for (method, patch) in class.methods.iter().zip(patches) {
+            if method.is(flag::PUBLIC | flag::STATIC) || method.name == "<init>" && method.is(flag::PUBLIC) {
+                self.add_probe(editor, &mut hits, (class, method), patch, code);
+            }
+        }
+    }
+
+    fn number_code(&self, what: Use, access: &mut StateAccess) -> UseId {
+        let mut recorder = self.recorder();
+        let code = recorder.code(what, std::mem::take(&mut access.slots));
+        for (name, descriptor) in &access.instance_fields {
+            recorder.state().gates().add_user(name, descriptor, code);
+        }
+        code
+    }
+
+    fn add_probe(
+        &self,
+        editor: &mut Editor,
+        hits: &mut Hits,
+        (class, method): (&ClassFile, &Member),
+        patch: &mut Patch,
+        code: UseId,
+    ) {
+        if method.name == INITIALISER {
+            self.recorder().name_initialiser(code, &class.name);
+            hooks::add_initialiser_scope(&mut editor.pool, patch, code);
+        } else {
+            patch.on_entry.extend(hits.code(&mut editor.pool, self.recorder().probe(code, Site::Entry)));
+            patch.stack = 1;
+        }
     }
 
     fn describe_library(&self, class: &ClassFile, mut needs: BTreeSet<String>) {
@@ -131,34 +174,25 @@ impl Agent {
             }
         }
         for instruction in code.instructions()? {
-            if let (op::GETSTATIC | op::PUTSTATIC, Some((index, _))) =
+            let (op::GETSTATIC..=op::PUTFIELD, Some((index, _))) =
                 (instruction.opcode, instruction.constant())
-            {
-                let field = class.pool.member(index)?;
-                if Origin::of(&field.owner, &self.brief) != Origin::Jdk {
-                    access.may_store |=
-                        instruction.opcode == op::PUTSTATIC || field.descriptor.starts_with("Ljava/util/");
-                    access
-                        .slots
-                        .insert(Slot { class: field.owner.into_owned(), field: field.name.into_owned() });
+            else {
+                continue;
+            };
+            let field = class.pool.member(index)?;
+            if instruction.opcode >= op::GETFIELD {
+                if instruction.opcode == op::GETFIELD
+                    && field.descriptor.len() > 1
+                    && self.brief.project_classes.contains(&*field.owner)
+                {
+                    access.instance_fields.insert((field.name.into_owned(), field.descriptor.into_owned()));
                 }
+            } else if Origin::of(&field.owner, &self.brief) != Origin::Jdk {
+                access.may_store |=
+                    instruction.opcode == op::PUTSTATIC || field.descriptor.starts_with("Ljava/util/");
+                access.slots.insert(Slot { class: field.owner.into_owned(), field: field.name.into_owned() });
             }
         }
         Ok(())
-    }
-}
-
-fn hit_code(editor: &mut Editor, probe: UseId) -> [u8; 6] {
-    let ([a, b, c], [d, e, f]) =
-        (bridge::push_int(&mut editor.pool, probe), bridge::call_hit(&mut editor.pool));
-    [a, b, c, d, e, f]
-}
-
-fn add_probe(editor: &mut Editor, method: &Member, patch: &mut Patch, probe: UseId) {
-    if method.name == INITIALISER {
-        hooks::add_initialiser_scope(&mut editor.pool, patch, probe);
-    } else {
-        patch.on_entry.extend(hit_code(editor, probe));
-        patch.stack = 1;
     }
 }

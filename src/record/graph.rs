@@ -2,7 +2,6 @@
 
 use std::hash::Hash;
 
-use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
 use crate::fingerprint::{Fingerprint, ForeignTypes, Input, World};
@@ -106,23 +105,49 @@ impl Graph {
     /// Works out a value for each vertex from the values of those that it inherits. The vertices
     /// of a circle come together, and share one.
     pub fn fold<T: Clone>(&self, mut value: impl FnMut(&[Vertex], Vec<&T>) -> T) -> Vec<T> {
-        let mut graph = DiGraph::<(), ()>::new();
-        for _ in &self.vertices {
-            graph.add_node(());
-        }
-        for (vertex, from) in self.vertices.iter().zip(0..) {
-            graph.extend_with_edges(vertex.inherits.iter().map(|&to| (from, to)));
-        }
         let mut values: Vec<Option<T>> = vec![None; self.vertices.len()];
-        for circle in petgraph::algo::kosaraju_scc(&graph) {
-            let mut members: Vec<_> = circle.iter().map(|index| index.index() as Vertex).collect();
-            members.sort_unstable();
+        self.for_each_circle(|members| {
             let inherited = members.iter().flat_map(|&member| &self.vertices[member as usize].inherits);
             let shared =
-                value(&members, inherited.filter_map(|&vertex| values[vertex as usize].as_ref()).collect());
+                value(members, inherited.filter_map(|&vertex| values[vertex as usize].as_ref()).collect());
             members.iter().for_each(|&member| values[member as usize] = Some(shared.clone()));
-        }
+        });
         values.into_iter().flatten().collect()
+    }
+
+    /// Tarjan's algorithm, which finds each circle after all that it inherits. It does not recurse,
+    /// because a chain of scopes can be as long as the suite.
+    fn for_each_circle(&self, mut found: impl FnMut(&[Vertex])) {
+        const UNSEEN: usize = 0;
+        const DONE: usize = usize::MAX;
+        // For each vertex: the lowest height of the stack that it is known to lead back to.
+        let mut lowest = vec![UNSEEN; self.vertices.len()];
+        let (mut stack, mut path) = (Vec::new(), Vec::new());
+        for start in 0..self.vertices.len() {
+            let mut entering = Some(start).filter(|&start| lowest[start] == UNSEEN);
+            loop {
+                if let Some(vertex) = entering.take() {
+                    stack.push(vertex as Vertex);
+                    lowest[vertex] = stack.len();
+                    path.push((vertex, stack.len(), self.vertices[vertex].inherits.iter()));
+                }
+                let Some((vertex, height, rest)) = path.last_mut() else { break };
+                let (vertex, height) = (*vertex, *height);
+                match rest.next().map(|&next| next as usize) {
+                    Some(next) if lowest[next] == UNSEEN => entering = Some(next),
+                    Some(next) => lowest[vertex] = lowest[vertex].min(lowest[next]),
+                    None => {
+                        path.pop();
+                        if lowest[vertex] == height {
+                            found(&stack[height - 1..]);
+                            stack.drain(height - 1..).for_each(|member| lowest[member as usize] = DONE);
+                        } else if let Some(&(parent, ..)) = path.last() {
+                            lowest[parent] = lowest[parent].min(lowest[vertex]);
+                        }
+                    }
+                }
+            }
+        }
     }
 
     /// Gives the stored scope of each vertex.
@@ -135,5 +160,35 @@ impl Graph {
                 inherits: inherited.into_iter().copied().collect(),
             })
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_vertex_receives_exactly_what_it_can_reach(edges in prop::collection::vec((0..12u32, 0..12u32), 0..30)) {
+            let mut graph = Graph { vertices: vec![Scope::default(); 12] };
+            edges.iter().for_each(|&(from, to)| graph.at(from).inherits.push(to));
+            let folded = graph.fold(|members, inherited: Vec<&BTreeSet<Vertex>>| {
+                members.iter().chain(inherited.into_iter().flatten()).copied().collect()
+            });
+            for start in 0..12 {
+                let mut reached = BTreeSet::from([start]);
+                while let Some(&(_, to)) = edges.iter().find(|(from, to)| reached.contains(from) && !reached.contains(to)) {
+                    reached.insert(to);
+                }
+                prop_assert_eq!(&folded[start as usize], &reached);
+            }
+        }
     }
 }

@@ -66,6 +66,7 @@ pub struct Builder<'a, 'w> {
     references: &'a AllReferences,
     files: FileUses<'a>,
     unbuilt: Vec<(&'a str, Touch, Vertex)>,
+    /// The scopes that set up each class's static state. For a framework's, that is the framework's scope.
     initialisers: FxHashMap<&'a str, Vec<Vertex>>,
     frameworks: FxHashMap<&'a str, Vertex>,
     /// The classes of this JVM's tests, and their supertypes.
@@ -101,7 +102,14 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
             let vertex = builder.graph.add();
             match &scope.role {
                 Role::Initialiser { class } => builder.initialisers.entry(class).or_default().push(vertex),
-                Role::Framework(name) => drop(builder.frameworks.insert(name, vertex)),
+                Role::Framework(name) => {
+                    builder.frameworks.insert(name, vertex);
+                    for what in scope.uses.iter().map(|id| &jvm.uses[id]) {
+                        if let Use::Class(class) = what {
+                            builder.initialisers.entry(class).or_default().push(vertex);
+                        }
+                    }
+                }
                 _ => {}
             }
             for what in scope.uses.iter().map(|id| &jvm.uses[id]) {

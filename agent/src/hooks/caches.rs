@@ -113,7 +113,7 @@ fn use_store(event: &Event, key: Object, value: Object, puts: bool) -> Option<()
     let key = Key::Stored(key.call_int(c"hashCode")?, value.identity_hash());
     let mut recorder = event.recorder();
     if puts || !recorder.receive(&key) {
-        recorder.publish(key, "the work that filled JUnit's store".into());
+        recorder.publish(event.env, key, "the work that filled JUnit's store".into());
     }
     recorder.touch_object(event.env, value);
     Some(())

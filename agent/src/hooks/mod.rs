@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use testsift_classfile::{ClassFile, Member, Patch, PoolWriter, flag, op, split_descriptor};
 use testsift_trace::{Use, UseId};
 
+use crate::bridge::Probe;
 use crate::classes::Caller;
 use crate::jvm::{Env, Object};
 use crate::origin::Origin;
@@ -98,24 +99,31 @@ impl Hook {
     }
 }
 
-/// Comes first in [`HOOKS`]. Its number is the initialiser's probe.
+/// Comes first in [`HOOKS`]. Its number is the initialiser's use.
 const INITIALISER: Hook = Hook::new(&[], &[], &[]).on_entry(open_initialiser).on_exit(close_shared);
+
+/// Comes second. Its number is a probe.
+const STORED: Hook = Hook::new(&[], &[], &[]).on_entry(|event| {
+    event.recorder().check_after_method(event.env, event.number as Probe);
+    Some(())
+});
 
 const THREADS: &[Hook] = &[
     // What shutdown hooks do, such as closing Spring contexts, decides no test.
     Hook::new(&["java/lang/ApplicationShutdownHooks"], &["runHooks"], &[]).on_entry(|event| {
-        event.recorder().finish();
+        event.recorder().finish(event.env);
         Some(())
     }),
     Hook::new(&["java/lang/VirtualThread"], &["run"], &[Argument::This]).on_entry(|event| {
-        event.recorder().thread_started(event.first?);
+        event.recorder().thread_started(event.env, event.first?);
         Some(())
     }),
 ];
 
 static HOOKS: LazyLock<Vec<Hook>> = LazyLock::new(|| {
     let areas = [caches::HOOKS, external::HOOKS, files::HOOKS, reflection::HOOKS, settings::HOOKS];
-    [&[INITIALISER][..], THREADS, &areas.concat(), junit::platform::HOOKS, junit::runners::HOOKS].concat()
+    [&[INITIALISER, STORED][..], THREADS, &areas.concat(), junit::platform::HOOKS, junit::runners::HOOKS]
+        .concat()
 });
 
 static BY_CLASS: LazyLock<FxHashMap<&str, Vec<usize>>> = LazyLock::new(|| {
@@ -147,11 +155,16 @@ pub fn close_shared(event: &Event) -> Option<()> {
     Some(())
 }
 
-pub fn add_initialiser_scope(pool: &mut PoolWriter, patch: &mut Patch, probe: UseId) {
-    let arguments = [&[op::ACONST_NULL; 2][..], &bridge::push_int(pool, probe)].concat();
+pub fn add_initialiser_scope(pool: &mut PoolWriter, patch: &mut Patch, code: UseId) {
+    let arguments = [&[op::ACONST_NULL; 2][..], &bridge::push_int(pool, code)].concat();
     patch.on_entry.extend([arguments.clone(), bridge::call_event(pool, 0)].concat());
     patch.on_return.extend([arguments, bridge::call_event(pool, 1)].concat());
     patch.on_throw.clone_from(&patch.on_return);
+    patch.stack = STACK;
+}
+
+pub fn add_store_check(pool: &mut PoolWriter, patch: &mut Patch, probe: Probe) {
+    patch.on_return.extend(bridge::call_once(pool, probe, 2));
     patch.stack = STACK;
 }
 

@@ -5,6 +5,7 @@ use testsift_trace::{Asker, Members, Use};
 use super::Argument::This;
 use super::{Event, Hook, STRING};
 use crate::origin::Origin;
+use crate::state;
 
 const CLASS: &[&str] = &["java/lang/Class"];
 const METHODS: &[&str] =
@@ -41,8 +42,11 @@ fn look_up(event: &Event, initialise: bool) -> Option<()> {
 
 fn reflect(event: &Event, members: Members) -> Option<()> {
     let mut recorder = event.recorder();
-    let (_, class) = recorder.classes.describe(event.first?);
-    let (name, origin) = (class.name.clone(), class.origin);
+    let (index, class) = recorder.classes.describe(event.first?);
+    let (name, origin) = state::is_watched(class.origin).then(|| (class.name.clone(), class.origin))?;
+    if members == Members::Fields {
+        recorder.state().gates().open_all(index);
+    }
     let what = match origin {
         Origin::Project => {
             let by = |by| Use::Reflection { class: name.clone(), members, by };
@@ -55,8 +59,7 @@ fn reflect(event: &Event, members: Members) -> Option<()> {
                 _ => by(Asker::Library),
             }
         }
-        Origin::Library => Use::Class(name),
-        _ => return None,
+        _ => Use::Class(name),
     };
     recorder.add(what);
     Some(())

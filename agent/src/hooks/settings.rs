@@ -39,7 +39,11 @@ fn read_property(event: &Event) -> Option<()> {
 fn write_property(event: &Event) -> Option<()> {
     let key = traced_key(event)?;
     if matches!(event.caller()?.origin, Origin::Project | Origin::Library) {
-        event.recorder().publish(Key::Property(key.clone()), format!("the work that set the property {key}"));
+        event.recorder().publish(
+            event.env,
+            Key::Property(key.clone()),
+            format!("the work that set the property {key}"),
+        );
     }
     Some(())
 }

@@ -84,12 +84,12 @@ extern "system" fn vm_init(_: *mut jvmtiEnv, jni: *mut JNIEnv, _: jobject) {
 }
 
 extern "system" fn vm_death(_: *mut jvmtiEnv, jni: *mut JNIEnv) {
-    with_agent(jni, |agent, _| agent.recorder().finish());
+    with_agent(jni, |agent, env| agent.recorder().finish(env));
 }
 
 extern "system" fn thread_start(_: *mut jvmtiEnv, jni: *mut JNIEnv, thread: jobject) {
     with_agent(jni, |agent, env| {
-        env.object(thread).into_iter().for_each(|t| agent.recorder().thread_started(t))
+        env.object(thread).into_iter().for_each(|t| agent.recorder().thread_started(env, t))
     });
 }
 
@@ -117,7 +117,7 @@ extern "system" fn class_file_load(
             let name = (!name.is_null()).then(|| mutf8::decode_cstr_lossy(CStr::from_ptr(name)));
             (name, std::slice::from_raw_parts(bytes, length as usize))
         };
-        let Some(rewritten) = agent.rewrite(name, loader.is_null(), bytes) else { return };
+        let Some(rewritten) = agent.rewrite(env, name, loader.is_null(), bytes) else { return };
         let mut memory = null_mut();
         jvmti!(env, Allocate, rewritten.len() as i64, &mut memory).expect("there is memory for a class");
         // SAFETY: `memory` has just been allocated at this size, and the JVM takes it over.
@@ -128,16 +128,9 @@ extern "system" fn class_file_load(
     });
 }
 
-// The bridge's native methods are found by name, because `RegisterNatives` on a class in
-// `java.lang` makes the JVM print a warning.
-
+/// Found by name, because `RegisterNatives` on a class in `java.lang` makes the JVM print a warning.
 #[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_TestsiftBridge_first(jni: *mut JNIEnv, _: jclass, probe: i32) {
-    with_agent(jni, |agent, env| agent.recorder().hit(env, probe as u32));
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_TestsiftBridge_event(
+extern "system" fn Java_java_lang_TestsiftBridge0_event(
     jni: *mut JNIEnv,
     _: jclass,
     first: jobject,

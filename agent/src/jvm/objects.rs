@@ -34,16 +34,16 @@ impl<'a> Env<'a> {
 }
 
 impl Weak {
-    /// Writes into a byte array that something else keeps alive. Inert.
-    pub fn write_bytes(&self, env: Env, start: usize, bytes: &[u8]) {
-        jni!(
-            env,
-            SetByteArrayRegion,
-            self.0 as *mut _,
-            start as i32,
-            bytes.len() as i32,
-            bytes.as_ptr().cast()
-        );
+    /// Lends the memory of a byte array that something else keeps alive. Inert.
+    pub fn with_bytes(&self, env: Env, work: impl FnOnce(&mut [u8])) {
+        let array = self.0 as *mut _;
+        let length = jni!(env, GetArrayLength, array) as usize;
+        let memory = jni!(env, GetPrimitiveArrayCritical, array, null_mut());
+        assert!(!memory.is_null(), "the probes' array can be read");
+        // SAFETY: the array is pinned until it is released below, and holds `length` bytes. Java code
+        // may set one of them meanwhile, and is then seen now or next time.
+        work(unsafe { std::slice::from_raw_parts_mut(memory.cast(), length) });
+        jni!(env, ReleasePrimitiveArrayCritical, array, memory, 0);
     }
 }
 
@@ -96,14 +96,26 @@ impl<'a> Object<'a> {
         self.call(name, c"()Ljava/lang/String;", &[]).map(Object::text)
     }
 
+    fn static_method(self, name: &CStr, descriptor: &CStr) -> Option<*mut std::ffi::c_void> {
+        self.env.unless_thrown(jni!(
+            self.env,
+            GetStaticMethodID,
+            self.raw(),
+            name.as_ptr(),
+            descriptor.as_ptr()
+        ))
+    }
+
+    /// Initialises a class by looking up one of its static methods.
+    pub fn initialise_through(self, name: &CStr, descriptor: &CStr) -> Option<()> {
+        self.static_method(name, descriptor).map(drop)
+    }
+
     /// Calls a class's static `void` method with nulls and zeroes, four at most.
     pub fn call_static_with_zeroes(self, name: &CStr, descriptor: &CStr) -> Option<()> {
-        let env = self.env;
-        let method =
-            env.unless_thrown(jni!(env, GetStaticMethodID, self.raw(), name.as_ptr(), descriptor.as_ptr()))?;
-        let zeroes = [jvalue { j: 0 }; 4];
-        jni!(env, CallStaticVoidMethodA, self.raw(), method, zeroes.as_ptr());
-        env.unless_thrown(())
+        let (method, zeroes) = (self.static_method(name, descriptor)?, [jvalue { j: 0 }; 4]);
+        jni!(self.env, CallStaticVoidMethodA, self.raw(), method, zeroes.as_ptr());
+        self.env.unless_thrown(())
     }
 
     fn field_id(self, name: &CStr, descriptor: &CStr) -> Option<*mut std::ffi::c_void> {

@@ -18,13 +18,14 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use rustc_hash::{FxHashMap, FxHashSet};
 use testsift_trace::{Brief, Record, Role, Scope, ScopeId, TRACE_EXTENSION, Use, UseId};
 
-use crate::bridge::SeenProbes;
+use crate::bridge::Page;
 use crate::classes::Classes;
 use crate::jvm::Env;
 use crate::state::State;
 use scopes::OpenScope;
 pub use sharing::Key;
-use symbols::{Meaning, Symbols};
+pub use symbols::Site;
+use symbols::Symbols;
 
 const JVM_SCOPE: ScopeId = 0;
 
@@ -33,7 +34,7 @@ pub struct Recorder {
     out: Option<BufWriter<File>>,
     pub classes: Classes,
     symbols: Symbols,
-    seen: Option<SeenProbes>,
+    pages: Vec<Page>,
     /// Oldest first, starting with the JVM's own.
     open: Vec<OpenScope>,
     last_scope: ScopeId,
@@ -53,7 +54,7 @@ impl Recorder {
             out: Some(BufWriter::with_capacity(1 << 16, file)),
             classes: Classes::new(brief),
             symbols: Symbols::default(),
-            seen: None,
+            pages: Vec::new(),
             open: vec![OpenScope::new(JVM_SCOPE, Role::Jvm, None)],
             last_scope: JVM_SCOPE,
             frameworks: FxHashMap::default(),
@@ -64,8 +65,8 @@ impl Recorder {
         })
     }
 
-    pub fn begin(&mut self, seen: SeenProbes) {
-        self.seen = Some(seen);
+    pub fn add_page(&mut self, page: Page) {
+        self.pages.push(page);
     }
 
     pub fn state(&mut self) -> &mut State {
@@ -113,14 +114,13 @@ impl Recorder {
         self.open.iter_mut().filter(|scope| scope.children == 0)
     }
 
-    /// A probe was hit for the first time since a scope opened or closed.
-    pub fn hit(&mut self, env: Env, probe: UseId) {
-        let Some(seen) = &mut self.seen else { return };
-        seen.insert(env, probe);
-        match self.symbols.meaning(probe) {
-            Meaning::Check(method) => self.check_after_method(env, method),
-            Meaning::Use => self.credit(probe),
-        }
+    /// Credits the probes that were hit since the last call. This must come before the running scopes
+    /// change, which is what `at_boundary` says, and before their work is looked at.
+    fn collect_hits(&mut self, env: Env, at_boundary: bool) {
+        let mut hits = Vec::with_capacity(256);
+        self.pages.iter().for_each(|page| page.drain(env, self.probes(), at_boundary, &mut hits));
+        self.active().for_each(|scope| scope.uses.reserve(hits.len()));
+        hits.into_iter().for_each(|probe| self.credit(self.symbols.probes[probe as usize]));
     }
 
     fn credit(&mut self, id: UseId) {
@@ -154,13 +154,9 @@ impl Recorder {
         self.frameworks.entry(name).or_default().insert(id);
     }
 
-    /// Makes every probe report again.
-    fn forget_hits(&self, env: Env) {
-        self.seen.iter().for_each(|seen| seen.clear(env));
-    }
-
     /// The JVM is shutting down. With a test still open, the file is left without its end.
-    pub fn finish(&mut self) {
+    pub fn finish(&mut self, env: Env) {
+        self.collect_hits(env, false);
         if self.open.iter().all(|scope| scope.node().is_none()) {
             for (name, uses) in std::mem::take(&mut self.frameworks) {
                 let id = self.new_scope_id();

@@ -22,6 +22,8 @@ pub struct OpenScope {
     pub slots: FxHashSet<SlotId>,
     /// Its code has reached state since that was last looked at.
     pub unchecked: bool,
+    /// It put something into shared state, and can go on changing that through its own references.
+    pub has_stored: bool,
     /// What later scopes ask for to receive this one's work.
     pub key: Option<Key>,
     /// Another scope has its number already, so it must be written even if it did nothing new.
@@ -43,6 +45,7 @@ impl OpenScope {
             inherits: FxHashSet::default(),
             slots: FxHashSet::default(),
             unchecked: false,
+            has_stored: false,
             key: None,
             is_cited: false,
             heirs: Vec::new(),
@@ -94,18 +97,18 @@ impl Recorder {
         std::iter::successors(parent(scope), move |scope| parent(scope))
     }
 
-    fn push(&mut self, env: Env, scope: OpenScope) -> ScopeId {
+    fn push(&mut self, scope: OpenScope) -> ScopeId {
         if let Some(parent) = scope.parent.and_then(|parent| self.scope(parent)) {
             parent.children += 1;
         }
         let id = scope.id;
         self.open.push(scope);
-        self.forget_hits(env);
         id
     }
 
     /// Opens a test or a container.
     pub fn open_node(&mut self, env: Env, role: Role, parent: Option<ScopeId>) -> ScopeId {
+        self.collect_hits(env, true);
         let mut scope = OpenScope::new(self.new_scope_id(), role, Some(parent.unwrap_or(JVM_SCOPE)));
         scope.inherits.extend(scope.parent);
         match (parent, scope.node()) {
@@ -113,7 +116,7 @@ impl Recorder {
             (None, Some(node)) => self.write(&Record::Started { owner: node.owner.clone() }),
             (None, None) => {}
         }
-        let id = self.push(env, scope);
+        let id = self.push(scope);
         self.credit_workers(env);
         id
     }
@@ -131,6 +134,7 @@ impl Recorder {
 
     /// Opens a scope for work that is done once. Whoever was running receives it.
     pub fn open_shared(&mut self, env: Env, role: Role, key: Option<Key>) {
+        self.collect_hits(env, true);
         let waiting =
             self.innermost().map(|scope| scope.id).or((self.open[0].children == 0).then_some(JVM_SCOPE));
         let mut scope = OpenScope::new(self.new_scope_id(), role, waiting);
@@ -146,13 +150,13 @@ impl Recorder {
             self.hand_over(&scope.heirs, scope.id);
             scope.is_cited = true;
         }
-        self.push(env, scope);
+        self.push(scope);
     }
 
-    pub fn open_initialiser(&mut self, env: Env, probe: UseId) {
-        let class = self.symbols.initialised_class(probe).to_owned();
+    pub fn open_initialiser(&mut self, env: Env, code: UseId) {
+        let class = self.symbols.initialised[&code].clone();
         self.open_shared(env, Role::Initialiser { class }, None);
-        self.credit(probe);
+        self.credit(code);
     }
 
     /// Closes the innermost scope that `open_shared` opened on this thread.
@@ -170,6 +174,7 @@ impl Recorder {
             self.close(env, child);
         }
         let Some(index) = self.open.iter().position(|scope| scope.id == id) else { return };
+        self.collect_hits(env, true);
         self.check_at_close(env, index);
         let mut scope = self.open.remove(index);
         if let Some(parent) = scope.parent.and_then(|parent| self.scope(parent)) {
@@ -184,7 +189,6 @@ impl Recorder {
             self.write_scope(id, scope.role, &scope.uses, &scope.inherits);
         }
         self.hand_over(&scope.heirs, result);
-        self.forget_hits(env);
     }
 
     fn hand_over(&mut self, heirs: &[ScopeId], result: ScopeId) {

@@ -4,9 +4,10 @@ use rustc_hash::FxHashSet;
 use testsift_trace::{Role, ScopeId, UseId};
 
 use super::{JVM_SCOPE, OpenScope, Recorder};
+use crate::bridge::Probe;
 use crate::jvm::{Env, Object};
 use crate::origin::Origin;
-use crate::state::{Slot, SlotId};
+use crate::state::{Finding, Slot, SlotId};
 
 /// What a cached result is asked for by. Numbers are hash codes: a collision only shares too much.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -56,7 +57,8 @@ impl Recorder {
     }
 
     /// Files what the running scopes have done so far under `key`.
-    pub fn publish(&mut self, key: Key, label: String) {
+    pub fn publish(&mut self, env: Env, key: Key, label: String) {
+        self.collect_hits(env, false);
         let latest = self.new_scope_id();
         self.write_progress(latest, label, FxHashSet::default());
         self.shared
@@ -101,7 +103,10 @@ impl Recorder {
         }
     }
 
-    pub(super) fn check_after_method(&mut self, env: Env, method: UseId) {
+    /// A method that may have stored something is returning.
+    pub fn check_after_method(&mut self, env: Env, probe: Probe) {
+        self.collect_hits(env, false);
+        let method = self.symbols.probes[probe as usize];
         let running = self.innermost().map(|scope| scope.id);
         if let Some(index) = self.open.iter().position(|scope| Some(scope.id) == running && scope.is_test()) {
             self.check(env, index, self.symbols.slots(method).to_vec(), Credit::SoFar);
@@ -127,11 +132,17 @@ impl Recorder {
             self.state.next_round();
             for slot in own {
                 slots.remove(&slot);
-                let finding = self.state.look(env, &mut self.classes, slot, id);
+                let finding = self.look(env, index, slot, id);
                 self.open[index].inherits.extend(finding.writers);
             }
         }
         self.check(env, index, Vec::from_iter(slots), Credit::Whole);
+    }
+
+    fn look(&mut self, env: Env, index: usize, slot: SlotId, writer: ScopeId) -> Finding {
+        // Any open scope but the JVM's may have fetched what this one works on.
+        let ran: Vec<_> = self.open.iter().skip(index.min(1)).map(|scope| &scope.uses).collect();
+        self.state.look(env, &mut self.classes, slot, writer, (!self.open[index].has_stored).then_some(&ran))
     }
 
     /// Looks at `slots` for the scope at `index`, which inherits their writers and may become one.
@@ -141,7 +152,7 @@ impl Recorder {
         for named in slots {
             let Some(slot) = self.state.resolve(named) else { continue };
             let writer = self.last_scope + 1;
-            let finding = self.state.look(env, &mut self.classes, slot, writer);
+            let finding = self.look(env, index, slot, writer);
             let Slot { class, field } = self.state.slot(slot);
             if let (true, Role::Test(node)) = (finding.changed || finding.counted, &mut self.open[index].role)
                 && !field.is_empty()
@@ -155,6 +166,7 @@ impl Recorder {
                 continue;
             }
             self.last_scope = writer;
+            self.open.iter_mut().filter(|open| open.is_test()).for_each(|test| test.has_stored = true);
             let holder = class.replace('/', ".");
             let label = match field.chars().next() {
                 None | Some('@') => format!("the work that filled a shared {holder}"),

@@ -23,7 +23,8 @@ pub struct Workers {
 }
 
 impl Recorder {
-    pub fn thread_started(&mut self, thread: Object) {
+    pub fn thread_started(&mut self, env: Env, thread: Object) {
+        self.collect_hits(env, false);
         // The build tool's and JUnit's threads start before any code of the user's has run.
         if self.open.len() == 1 && self.open[0].slots.is_empty() {
             return;

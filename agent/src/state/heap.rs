@@ -6,6 +6,7 @@ use std::hash::Hasher;
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use testsift_trace::ScopeId;
 
+use super::Look;
 use super::layout::{Layout, Layouts};
 use crate::classes::Classes;
 use crate::jvm::{Env, Object, Value};
@@ -38,18 +39,13 @@ pub struct Heap {
 }
 
 impl Heap {
-    /// Credits each changed object to `writer`, and adds the earlier writers to `writers`.
-    pub fn walk(
-        &mut self,
-        env: Env,
-        classes: &mut Classes,
-        root: Object,
-        writer: Option<ScopeId>,
-        writers: &mut FxHashSet<ScopeId>,
-    ) -> Walk {
+    /// Credits each changed object to the look's writer, unless the root only counts.
+    pub fn walk(&mut self, env: Env, root: Object, counts: bool, look: &mut Look) -> Walk {
+        let Look { classes, writer, ran, finding } = look;
+        let (writer, writers) = ((!counts).then_some(*writer), &mut finding.writers);
         let mut walk = Walk { changed: false, immutable: true, complete: false };
         let mut pending = vec![(root, root.identity_hash())];
-        let mut spent = 0;
+        let (mut spent, mut gated) = (0, Vec::new());
         while let Some((object, identity)) = pending.pop() {
             let (class, layout) = self.layouts.of(classes, object);
             spent += match *layout {
@@ -69,22 +65,27 @@ impl Heap {
                 continue;
             }
             let mut digest = FxHasher::default();
-            let mut add = |value| match value {
+            let mut add = |value, is_reached| match value {
                 Value::Bits(bits) => digest.write_u64(bits),
                 Value::Reference(None) => digest.write_u64(0),
                 Value::Reference(Some(child)) => {
                     let identity = Object::identity_hash(child);
                     digest.write_u32(identity);
-                    pending.push((child, identity));
+                    if is_reached { &mut pending } else { &mut gated }.push((child, identity));
                 }
             };
             walk.immutable &= match &*layout {
                 Layout::Fields { fields, all_final } => {
-                    fields.iter().for_each(|field| add(field.read(object)));
+                    for (field, gate) in fields {
+                        add(
+                            field.read(object),
+                            gate.is_none_or(|gate| self.layouts.gates.is_open(gate, *ran)),
+                        );
+                    }
                     *all_final
                 }
                 Layout::Objects => {
-                    object.elements().for_each(|element| add(Value::Reference(element)));
+                    object.elements().for_each(|element| add(Value::Reference(element), true));
                     object.length() == 0
                 }
                 Layout::Primitives(width) => {
@@ -92,11 +93,19 @@ impl Heap {
                     object.length() == 0
                 }
                 _ => {
-                    add(Value::Reference(self.thread_local_value(env, classes, object)));
+                    add(Value::Reference(self.thread_local_value(env, classes, object)), true);
                     false
                 }
             };
-            walk.changed |= self.compare((class, identity), digest.finish(), writer, writers);
+            let is_new = !self.seen.contains_key(&(class, identity));
+            let changed = self.compare((class, identity), digest.finish(), writer, writers);
+            walk.changed |= changed;
+            // What has only just been put there is seen once in any case, to have something to compare with.
+            if is_new || changed {
+                pending.append(&mut gated);
+            }
+            walk.immutable &= gated.is_empty();
+            gated.clear();
         }
         Walk { complete: true, ..walk }
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use testsift_classfile::flag;
 
 use super::Slot;
+use super::gates::{Gate, Gates};
 use crate::classes::{Class, Classes};
 use crate::jvm::{Field, Object};
 use crate::origin::{Origin, starts_with_any};
@@ -72,7 +73,7 @@ pub enum Layout {
     Primitives(usize),
     Objects,
     Fields {
-        fields: Vec<Field>,
+        fields: Vec<(Field, Option<Gate>)>,
         all_final: bool,
     },
     ThreadLocal,
@@ -83,6 +84,7 @@ pub enum Layout {
 #[derive(Default)]
 pub struct Layouts {
     pub counters: HashSet<Slot>,
+    pub gates: Gates,
     known: Vec<Option<Arc<Layout>>>,
     named_fields: Vec<((usize, &'static str), Option<Field>)>,
 }
@@ -95,8 +97,8 @@ impl Layouts {
         if self.known.len() <= index {
             self.known.resize(index + 1, None);
         }
-        let layout =
-            self.known[index].get_or_insert_with(|| Arc::new(work_out(classes, class, &self.counters)));
+        let layout = self.known[index]
+            .get_or_insert_with(|| Arc::new(work_out(classes, class, &self.counters, &mut self.gates)));
         (index, layout.clone())
     }
 
@@ -118,10 +120,12 @@ impl Layouts {
     }
 }
 
-fn work_out(classes: &mut Classes, class: Object, counters: &HashSet<Slot>) -> Layout {
+fn work_out(classes: &mut Classes, class: Object, counters: &HashSet<Slot>, gates: &mut Gates) -> Layout {
     let mut fields = Vec::new();
     for class in successors(Some(class), |class| class.superclass()) {
-        let (_, described) = classes.describe(class);
+        let is_record =
+            class.superclass().is_some_and(|parent| classes.describe(parent).1.name == "java/lang/Record");
+        let (index, described) = classes.describe(class);
         match described.name.as_str() {
             "[Z" | "[B" => return Layout::Primitives(1),
             "[C" | "[S" => return Layout::Primitives(2),
@@ -133,19 +137,27 @@ fn work_out(classes: &mut Classes, class: Object, counters: &HashSet<Slot>) -> L
             _ if is_opaque(described) => continue,
             _ => {}
         }
-        fields.extend(class.fields().into_iter().filter(|field| {
+        // Generated code reads the fields of lambdas and records, and handles read volatile ones.
+        let has_gates =
+            described.origin == Origin::Project && !is_record && !described.name.contains("$$Lambda");
+        let held = class.fields().into_iter().filter(|field| {
             let incidental = described.origin == Origin::Jdk
                 && (INCIDENTAL.contains(&field.name.as_str()) && !field.descriptor.starts_with('[')
                     || described.name == "java/lang/ref/Reference" && field.name == "next");
             let counts =
                 counters.contains(&Slot { class: described.name.clone(), field: field.name.clone() });
             !field.is(flag::STATIC) && !incidental && !counts
-        }));
+        });
+        for field in held {
+            let gate = (has_gates && !field.is(flag::VOLATILE))
+                .then(|| gates.gate(index, &field.name, &field.descriptor));
+            fields.push((field, gate));
+        }
     }
     if fields.is_empty() {
         return Layout::Opaque;
     }
-    Layout::Fields { all_final: fields.iter().all(|field| field.is(flag::FINAL)), fields }
+    Layout::Fields { all_final: fields.iter().all(|(field, _)| field.is(flag::FINAL)), fields }
 }
 
 fn is_opaque(Class { name, origin }: &Class) -> bool {

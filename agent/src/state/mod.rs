@@ -4,6 +4,7 @@
 //! its code could reach are compared with how they last looked. This needs no knowledge of how a
 //! cache is written: a lazy field, a map and Caffeine all look the same.
 
+mod gates;
 mod heap;
 mod layout;
 
@@ -16,6 +17,7 @@ use testsift_trace::ScopeId;
 use crate::classes::Classes;
 use crate::jvm::{Env, Field, Object, Value, Weak};
 use crate::origin::Origin;
+use gates::{Gates, Ran};
 use heap::Heap;
 
 /// A static field as code names it, or a group of shared objects.
@@ -39,7 +41,10 @@ struct Root {
     holder: Weak,
     field: Option<Field>,
     value: u64,
-    writer: Option<ScopeId>,
+    /// The scope that last gave the field its value.
+    assigner: Option<ScopeId>,
+    /// All that changed anything below it, for when it grows too large to tell who wrote what.
+    writers: Vec<ScopeId>,
     nature: Nature,
 }
 
@@ -62,12 +67,20 @@ pub struct Finding {
     pub writers: FxHashSet<ScopeId>,
 }
 
+struct Look<'a> {
+    classes: &'a mut Classes,
+    writer: ScopeId,
+    ran: Ran<'a>,
+    finding: Finding,
+}
+
 #[derive(Default)]
 pub struct State {
     ids: FxHashMap<Slot, SlotId>,
     slots: Vec<(Slot, Vec<Root>)>,
     /// Of each watched class: its supertypes, and the slots of its static fields.
     classes: FxHashMap<String, (Vec<String>, Vec<SlotId>)>,
+    aliases: FxHashMap<SlotId, SlotId>,
     heap: Heap,
 }
 
@@ -107,13 +120,7 @@ impl State {
             let nature =
                 if self.heap.layouts.counters.contains(&slot) { Nature::Counter } else { Nature::Mutable };
             let id = self.id(slot);
-            self.slots[id as usize].1.push(Root {
-                holder: class.downgrade(),
-                field: Some(field),
-                value: 0,
-                writer: None,
-                nature,
-            });
+            self.slots[id as usize].1.push(Root::new(class, Some(field), nature));
             statics.push(id);
         }
         self.classes.insert(name.to_owned(), (supertypes, statics));
@@ -125,24 +132,24 @@ impl State {
         if roots.iter().any(|root| root.holder.get(env).is_some_and(|known| known.is_same(object))) {
             return false;
         }
-        let value = object.identity_hash().into();
-        roots.push(Root {
-            holder: object.downgrade(),
-            field: None,
-            value,
-            writer: None,
-            nature: Nature::Mutable,
-        });
+        roots.push(Root::new(object, None, Nature::Mutable));
         true
     }
 
-    /// The slot that holds the roots: code can name a static field through a subtype.
-    pub fn resolve(&self, id: SlotId) -> Option<SlotId> {
-        let (slot, roots) = &self.slots[id as usize];
-        if !roots.is_empty() {
-            return roots.iter().any(|root| root.nature != Nature::Immutable).then_some(id);
-        }
-        (!slot.field.is_empty()).then(|| self.inherited(&slot.class, &slot.field))?
+    /// The slot that holds the roots, if any can change. Code can name a static field through a subtype.
+    pub fn resolve(&mut self, named: SlotId) -> Option<SlotId> {
+        let (slot, roots) = &self.slots[named as usize];
+        let id = match self.aliases.get(&named) {
+            _ if !roots.is_empty() || slot.field.is_empty() => named,
+            Some(&id) => id,
+            None => {
+                // Until the class is linked, its supertypes are not known.
+                self.classes.get(&slot.class)?;
+                let id = self.inherited(&slot.class, &slot.field).unwrap_or(named);
+                *self.aliases.entry(named).or_insert(id)
+            }
+        };
+        self.slots[id as usize].1.iter().any(|root| root.nature != Nature::Immutable).then_some(id)
     }
 
     fn inherited(&self, class: &str, field: &str) -> Option<SlotId> {
@@ -157,31 +164,38 @@ impl State {
         self.heap.round += 1;
     }
 
-    /// Compares a slot with how it last looked, and credits any change to `writer`.
-    pub fn look(&mut self, env: Env, classes: &mut Classes, id: SlotId, writer: ScopeId) -> Finding {
-        let mut finding = Finding::default();
-        let roots = &mut self.slots[id as usize].1;
-        for root in roots.extract_if(.., |root| {
-            env.scoped(heap::CAPACITY, |env| {
-                root.look(env, classes, &mut self.heap, writer, &mut finding).is_none()
-            })
-        }) {
-            root.holder.release(env);
-        }
-        finding
+    pub fn gates(&mut self) -> &mut Gates {
+        &mut self.heap.layouts.gates
+    }
+
+    /// Compares a slot with how it last looked, and credits any change to `writer`. `ran` is the
+    /// code of the scope that it looks for.
+    pub fn look(
+        &mut self,
+        env: Env,
+        classes: &mut Classes,
+        id: SlotId,
+        writer: ScopeId,
+        ran: Ran,
+    ) -> Finding {
+        let mut look = Look { classes, writer, ran, finding: Finding::default() };
+        let is_gone = |root: &mut Root| {
+            root.nature != Nature::Immutable
+                && env.scoped(heap::CAPACITY, |env| root.look(env, &mut self.heap, &mut look).is_none())
+        };
+        self.slots[id as usize].1.extract_if(.., is_gone).for_each(|root| root.holder.release(env));
+        look.finding
     }
 }
 
 impl Root {
+    fn new(holder: Object, field: Option<Field>, nature: Nature) -> Self {
+        let value = if field.is_some() { 0 } else { holder.identity_hash().into() };
+        Self { holder: holder.downgrade(), field, value, assigner: None, writers: Vec::new(), nature }
+    }
+
     /// `None` once the root has been collected.
-    fn look(
-        &mut self,
-        env: Env,
-        classes: &mut Classes,
-        heap: &mut Heap,
-        writer: ScopeId,
-        finding: &mut Finding,
-    ) -> Option<()> {
+    fn look(&mut self, env: Env, heap: &mut Heap, look: &mut Look) -> Option<()> {
         let holder = self.holder.get(env)?;
         let (value, object) =
             match self.field.as_ref().map_or(Value::Reference(Some(holder)), |field| field.read(holder)) {
@@ -190,10 +204,10 @@ impl Root {
                     (object.map_or(0, |object| object.identity_hash().into()), object)
                 }
             };
-        let mut changed = std::mem::replace(&mut self.value, value) != value;
+        let assigned = std::mem::replace(&mut self.value, value) != value;
+        let mut changed = assigned;
         if let (Some(object), Nature::Mutable | Nature::Counter) = (object, self.nature) {
-            let writer = (self.nature == Nature::Mutable).then_some(writer);
-            let walk = heap.walk(env, classes, object, writer, &mut finding.writers);
+            let walk = heap.walk(env, object, self.nature == Nature::Counter, look);
             changed |= walk.changed;
             if !walk.complete {
                 self.nature = Nature::Unbounded;
@@ -201,13 +215,18 @@ impl Root {
                 self.nature = Nature::Immutable;
             }
         }
-        finding.writers.extend(self.writer);
+        look.finding.writers.extend(self.assigner);
         if self.nature == Nature::Counter {
-            finding.counted |= changed;
-        } else if changed || self.nature == Nature::Unbounded {
-            finding.changed = true;
-            self.writer = Some(writer);
+            look.finding.counted |= changed;
+            return Some(());
         }
+        if self.nature == Nature::Unbounded {
+            look.finding.writers.extend(self.writers.drain(..));
+            changed = true;
+        }
+        self.assigner = assigned.then_some(look.writer).or(self.assigner);
+        self.writers.extend(changed.then_some(look.writer));
+        look.finding.changed |= changed;
         Some(())
     }
 }
