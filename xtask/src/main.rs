@@ -1,5 +1,6 @@
 //! The project's commands, as `cargo xtask COMMAND`.
 
+mod bench;
 mod build;
 mod check;
 mod demo;
@@ -23,6 +24,7 @@ Usage: cargo xtask COMMAND
   demo                    show testsift on a small project, under Maven and Gradle
   test [ARGS]             run all tests; ARGS go to `cargo test`
   lint                    check formatting and run clippy
+  bench overhead|audit    measure testsift on a checkout; see benches/README.md
   matrix [WORD]           play the core scenarios on other versions, or the rows that hold WORD";
 
 fn main() -> ExitCode {
@@ -45,6 +47,7 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
         ["demo"] => demo::run(),
         ["test", rest @ ..] => check::test(rest),
         ["lint"] => check::lint(),
+        ["bench", rest @ ..] => bench::run(rest),
         ["matrix"] => matrix::run(""),
         ["matrix", word] => matrix::run(word),
         [] | ["help" | "--help" | "-h"] => {
