@@ -1,10 +1,13 @@
 //! The agent and the plugins, which travel inside the binary.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+
+use crate::fingerprint::Fingerprint;
 
 pub struct Part {
     name: &'static str,
@@ -17,7 +20,7 @@ macro_rules! embedded {
     };
 }
 
-pub const AGENT: Part = Part { name: "testsift-agent.so", bytes: embedded!("agent") };
+const AGENT: Part = Part { name: "testsift-agent.so", bytes: embedded!("agent") };
 pub const MAVEN_PLUGIN: Part = Part { name: "maven-plugin.jar", bytes: embedded!("maven-plugin.jar") };
 pub const GRADLE_PLUGIN: Part = Part { name: "gradle-plugin.jar", bytes: embedded!("gradle-plugin.jar") };
 /// Applies the Gradle plugin, which must have been unpacked beside it.
@@ -46,4 +49,21 @@ impl Part {
         }
         Ok(path)
     }
+}
+
+/// The agent's path, once this JDK has been seen to load it. A JVM that cannot load an agent does
+/// not start, as when it is for another processor or C library, or the cache allows no programs.
+pub fn agent_for(java_home: &Path, jdk: Fingerprint) -> Result<PathBuf> {
+    let agent = AGENT.unpack()?;
+    let proof = agent.with_file_name(format!("loads-in-{jdk:016x}"));
+    if !proof.exists() {
+        let java = java_home.join("bin/java");
+        let tried =
+            Command::new(&java).arg(format!("-agentpath:{}", agent.display())).arg("-version").output();
+        let tried = tried.with_context(|| format!("cannot start {}", java.display()))?;
+        let said = String::from_utf8_lossy(&[tried.stdout, tried.stderr].concat()).trim().replace('\n', " ");
+        ensure!(tried.status.success(), "{} cannot load the agent: {said}", java.display());
+        fs::write(proof, "")?;
+    }
+    Ok(agent)
 }

@@ -62,9 +62,9 @@ impl Jvm {
             }
         }
         if !ended {
-            jvm.fault.get_or_insert("a test JVM stopped before its tests ended".into());
+            jvm.fault.get_or_insert("a test JVM stopped early, or its trace file is damaged".into());
         } else if !jvm.is_closed() {
-            jvm.fault.get_or_insert("a trace file is damaged".into());
+            jvm.fault.get_or_insert("a trace file is incomplete".into());
         }
         jvm
     }

@@ -114,11 +114,13 @@ fn summary(plan: &Plan, results: &Results, no_jvm: bool) -> Option<String> {
     let decisions: Vec<_> =
         results.tests().map(|(owner, name, _)| plan.selection[owner].tests.get(name)).collect();
     let ran = decisions.len();
-    if skipped == 0 {
-        return match ran {
-            0 => no_jvm.then(|| "nothing was recorded: no test JVM reported".into()),
-            _ => Some(format!("recorded {}", count(ran, "test"))),
-        };
+    // Classes that may hold no test are no reason to expect a JVM.
+    let expected_jvm =
+        skipped == 0 || plan.selection.values().any(|class| class.skipped().count() < class.tests.len());
+    if no_jvm && expected_jvm {
+        return Some("nothing was recorded: no test JVM reported".into());
+    } else if skipped == 0 {
+        return (ran > 0).then(|| format!("recorded {}", count(ran, "test")));
     }
     let having = |reason: Reason| {
         decisions.iter().filter(|&&decision| decision == Some(&Decision::Run(reason.clone()))).count()

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use testsift_trace::{Brief, owner_of};
 
 use super::{Changes, Decision, Reason, Selection, select};
-use crate::fingerprint::{Fingerprint, Input, World};
+use crate::fingerprint::{Fingerprint, Input, Runtime, World};
 use crate::protocol::{Answer, Flag, Mode, Request, VERSION};
 use crate::store::{self, History, Store};
 use crate::target::Target;
@@ -186,7 +186,8 @@ fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Res
     (answer.narrowed, answer.run_classes, answer.skip_classes) = (skipped > 0, run_classes, skip_classes);
     store.save_last_plan(&plan.target.name, &plan)?;
     if let Some(brief) = brief {
-        let (agent, run) = (bundle::AGENT.unpack()?, store.new_run()?);
+        let agent = bundle::agent_for(&plan.target.java_home, plan.target.runtime[&Runtime::Jdk])?;
+        let run = store.new_run()?;
         brief.save(&run)?;
         answer.skip_tests = brief.skipped_tests.into_values().flatten().collect();
         answer.skip_tests.sort_unstable();

@@ -62,6 +62,8 @@ pub fn artifacts(need: &str) -> Option<&'static [&'static str]> {
     Some(match need {
         "caffeine" => &["com.github.ben-manes.caffeine:caffeine:3.3.1"],
         "jackson" => &["com.fasterxml.jackson.core:jackson-databind:2.22.4"],
+        "kotlin" => &["org.jetbrains.kotlin:kotlin-stdlib:2.2.21"],
+        "testcontainers" => &["org.testcontainers:testcontainers:1.21.4"],
         "mockito" => &["org.mockito:mockito-core:5.24.0"],
         // Spring 7 and Boot 4 need JUnit 6.
         "spring" => &["org.springframework:spring-context:6.2.19", "org.springframework:spring-test:6.2.19"],

@@ -48,17 +48,42 @@ pub enum Record {
     End,
 }
 
-impl Record {
-    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        postcard::to_io(self, out).map(drop).map_err(io::Error::other)
+/// Writes records, and a checksum of them all after the last.
+pub struct Writer<W> {
+    out: W,
+    checksum: crc32fast::Hasher,
+}
+
+impl<W: Write> Writer<W> {
+    pub fn new(out: W) -> Self {
+        Self { out, checksum: crc32fast::Hasher::new() }
     }
 
-    /// The records up to the first one that is cut off or damaged.
-    pub fn read_all(mut bytes: &[u8]) -> impl Iterator<Item = Self> {
+    pub fn write(&mut self, record: &Record) -> io::Result<()> {
+        let bytes = postcard::to_stdvec(record).map_err(io::Error::other)?;
+        self.checksum.update(&bytes);
+        self.out.write_all(&bytes)?;
+        match record {
+            Record::End => self.out.write_all(&self.checksum.clone().finalize().to_le_bytes())?,
+            // What tells of a failure must outlast a JVM that dies.
+            Record::Started { .. } | Record::Untraceable(_) => {}
+            Record::Scope(Scope { role: Role::Test(node) | Role::Container(node), .. })
+                if node.outcome == Outcome::Failed => {}
+            _ => return Ok(()),
+        }
+        self.out.flush()
+    }
+}
+
+impl Record {
+    /// The records up to the first one that is cut off. `End` is among them only if the checksum holds.
+    pub fn read_all(file: &[u8]) -> impl Iterator<Item = Self> {
+        let mut bytes = file;
         std::iter::from_fn(move || {
-            let (record, rest) = postcard::take_from_bytes(bytes).ok()?;
-            bytes = rest;
-            Some(record)
+            let record;
+            (record, bytes) = postcard::take_from_bytes(bytes).ok()?;
+            let is_intact = || bytes == crc32fast::hash(&file[..file.len() - bytes.len()]).to_le_bytes();
+            (!matches!(record, Self::End) || is_intact()).then_some(record)
         })
     }
 }

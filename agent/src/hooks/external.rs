@@ -1,6 +1,6 @@
 //! Code that runs in other processes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::net::{IpAddr, SocketAddr, UdpSocket};
 use std::path::Path;
@@ -11,7 +11,7 @@ use testsift_trace::{Access, Use};
 use super::Argument::{Parameter, This};
 use super::files::access;
 use super::{Event, Hook, STRING};
-use crate::jvm::{Object, listens_on};
+use crate::jvm::{Object, listens_on, peer_port};
 use crate::origin::{MOCKITO, Origin, TESTCONTAINERS};
 
 const ADDRESS: &str = "Ljava/net/InetAddress;";
@@ -19,6 +19,9 @@ const CONTAINER: &[&str] = &["org/testcontainers/containers/GenericContainer"];
 
 /// The ports that lead to Testcontainers' containers.
 static CONTAINER_PORTS: Mutex<BTreeSet<u16>> = Mutex::new(BTreeSet::new());
+
+/// The services in other processes that have been connected to, by port.
+static SERVICES: Mutex<BTreeMap<u16, BTreeSet<String>>> = Mutex::new(BTreeMap::new());
 
 pub const HOOKS: &[Hook] = &[
     Hook::new(&["java/lang/ProcessImpl"], &["start"], &[Parameter("[Ljava/lang/String;"), STRING])
@@ -30,8 +33,16 @@ pub const HOOKS: &[Hook] = &[
         .optional(),
     Hook::new(&["java/net/AbstractPlainSocketImpl"], &["doConnect"], &[Parameter(ADDRESS)])
         .on_entry(|e| connect(e, e.first?, e.number)),
-    Hook::new(&["sun/net/www/http/KeepAliveCache"], &["get"], &[Parameter("Ljava/net/URL;")])
-        .on_entry(reuse_connection),
+    Hook::new(&["io/netty/channel/unix/Socket"], &["connect"], &[Parameter("Ljava/net/SocketAddress;")])
+        .on_entry(connect_socket_address),
+    Hook::new(
+        &["sun/nio/ch/SocketDispatcher"],
+        &["write", "writev"],
+        &[Parameter("Ljava/io/FileDescriptor;")],
+    )
+    .on_entry(|e| send(e, || e.first)),
+    Hook::new(&["java/net/SocketOutputStream"], &["socketWrite"], &[This])
+        .on_entry(|e| send(e, || e.first?.call(c"getFD", c"()Ljava/io/FileDescriptor;", &[]))),
     Hook::new(&["sun/nio/ch/UnixDomainSockets"], &["connect"], &[Parameter("Ljava/nio/file/Path;")])
         .on_entry(|e| external(e, e.first?.call_text(c"toString")?)),
     Hook::new(&["org/testcontainers/containers/ContainerState"], &["getMappedPort"], &[]).on_return(map_port),
@@ -57,7 +68,8 @@ fn external(event: &Event, name: String) -> Option<()> {
 fn start_process(event: &Event) -> Option<()> {
     let command: Vec<String> = event.first?.elements().flatten().map(Object::text).collect();
     external(event, Path::new(command.first()?).file_name()?.to_string_lossy().into_owned())?;
-    // Even a program that is declared independent depends on the files that it is given.
+    // Even a program that is declared independent depends on its environment and the files that it is given.
+    event.recorder().add(Use::AllVariables);
     let folder = event.second.map(Object::text).unwrap_or_default();
     for file in command.iter().map(|word| Path::new(&folder).join(word)).filter(|path| path.is_file()) {
         access(event, file.to_string_lossy().into_owned(), Access::Read);
@@ -79,23 +91,28 @@ fn connect(event: &Event, address: Object, port: i32) -> Option<()> {
     let text = address.call_text(c"toString")?;
     let (host, ip) = text.split_once('/')?;
     let is_local = ip.split('%').next()?.parse().is_ok_and(is_local);
-    reach(event, if host.is_empty() { ip } else { host }, is_local, port as u16)
-}
-
-fn reuse_connection(event: &Event) -> Option<()> {
-    let url = event.first?;
-    let host = url.call_text(c"getHost")?;
-    let port =
-        url.call_int(c"getPort").filter(|&port| port > 0).or_else(|| url.call_int(c"getDefaultPort"))? as u16;
-    let is_local = host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(is_local);
-    reach(event, &host, is_local, port)
-}
-
-fn reach(event: &Event, host: &str, is_local: bool, port: u16) -> Option<()> {
+    let port = port as u16;
     if is_local && serves(port) || CONTAINER_PORTS.lock().ok()?.contains(&port) {
+        SERVICES.lock().ok()?.remove(&port);
         return None;
     }
-    external(event, format!("{}:{port}", if is_local { "localhost" } else { host }))
+    let host = [is_local.then_some("localhost"), Some(host), Some(ip)]
+        .into_iter()
+        .flatten()
+        .find(|name| !name.is_empty())?;
+    external(event, format!("{host}:{port}"))?;
+    SERVICES.lock().ok()?.entry(port).or_default().insert(format!("{host}:{port}"));
+    Some(())
+}
+
+/// A pool hands a connection that one test opened to the next.
+fn send<'a>(event: &Event, descriptor: impl FnOnce() -> Option<Object<'a>>) -> Option<()> {
+    if SERVICES.lock().ok()?.is_empty() {
+        return None;
+    }
+    let port = peer_port(descriptor()?.get_int(c"fd")?)?;
+    let names = SERVICES.lock().ok()?.get(&port)?.clone();
+    names.into_iter().try_for_each(|name| add(event, name))
 }
 
 /// Only an address of this machine can be bound.

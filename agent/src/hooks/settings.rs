@@ -16,7 +16,7 @@ const BOOT_NAME: &str = "Lorg/springframework/boot/context/properties/source/Con
 pub const HOOKS: &[Hook] = &[
     Hook::new(SYSTEM, &["getProperty"], &[STRING]).on_entry(read_property),
     Hook::new(SYSTEM, &["setProperty"], &[STRING]).on_entry(write_property),
-    Hook::new(SYSTEM, &["getProperties"], &[]).on_entry(read_all_properties),
+    Hook::new(SYSTEM, &["getProperties"], &[]).on_return(read_all_properties),
     Hook::new(SYSTEM, &["getenv"], &[]).on_return(forget_views),
     Hook::new(ENVIRONMENT, &["get", "containsKey"], &[OBJECT]).on_entry(read_variable),
     Hook::new(ENVIRONMENT, &["entrySet", "keySet", "values", "containsValue"], &[])
@@ -51,6 +51,9 @@ fn write_property(event: &Event) -> Option<()> {
 fn read_all_properties(event: &Event) -> Option<()> {
     // The JDK picks out its own keys, and JUnit only lists them.
     let caller = event.caller().filter(|caller| caller.direct && caller.origin != Origin::JUnit)?;
+    if caller.origin == Origin::Project {
+        event.recorder().touch_object(event.env, event.first?);
+    }
     event.input(&caller, false, Use::AllProperties)
 }
 

@@ -98,11 +98,18 @@ impl Weak {
     }
 }
 
-/// Whether this process's file descriptor is a socket that is bound to `port`, and has no peer.
-pub fn listens_on(descriptor: i32, port: u16) -> bool {
-    // SAFETY: the descriptor is only asked about. If it has just been closed, the calls fail.
-    let descriptor = unsafe { std::os::fd::BorrowedFd::borrow_raw(descriptor) };
+/// The local and the remote port of a file descriptor, as far as it is a socket that has them.
+fn ports(descriptor: i32) -> Option<[Option<u16>; 2]> {
+    // SAFETY: the descriptor is not -1, and is only asked about. If it has just been closed, the calls fail.
+    let descriptor = (descriptor >= 0).then(|| unsafe { std::os::fd::BorrowedFd::borrow_raw(descriptor) })?;
     let socket = socket2::SockRef::from(&descriptor);
-    let local = socket.local_addr().ok().and_then(|address| address.as_socket());
-    local.is_some_and(|address| address.port() == port) && socket.peer_addr().is_err()
+    Some([socket.local_addr(), socket.peer_addr()].map(|address| Some(address.ok()?.as_socket()?.port())))
+}
+
+pub fn listens_on(descriptor: i32, port: u16) -> bool {
+    ports(descriptor) == Some([Some(port), None])
+}
+
+pub fn peer_port(descriptor: i32) -> Option<u16> {
+    ports(descriptor)?[1]
 }

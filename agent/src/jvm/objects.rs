@@ -129,6 +129,11 @@ impl<'a> Object<'a> {
         self.env.object(jni!(self.env, GetObjectField, self.raw(), field))
     }
 
+    pub fn get_int(self, name: &CStr) -> Option<i32> {
+        let field = self.field_id(name, c"I")?;
+        Some(jni!(self.env, GetIntField, self.raw(), field))
+    }
+
     pub fn set(self, name: &CStr, descriptor: &CStr, value: Option<Object>) -> Option<()> {
         let field = self.field_id(name, descriptor)?;
         jni!(self.env, SetObjectField, self.raw(), field, value.map_or(null_mut(), Object::raw));

@@ -10,13 +10,13 @@ mod symbols;
 mod workers;
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use testsift_trace::{Brief, Record, Role, Scope, ScopeId, TRACE_EXTENSION, Use, UseId};
+use testsift_trace::{Brief, Record, Role, Scope, ScopeId, TRACE_EXTENSION, Use, UseId, Writer};
 
 use crate::bridge::Page;
 use crate::classes::Classes;
@@ -31,7 +31,7 @@ const JVM_SCOPE: ScopeId = 0;
 
 pub struct Recorder {
     /// `None` once the file has ended, or a write has failed.
-    out: Option<BufWriter<File>>,
+    out: Option<Writer<BufWriter<File>>>,
     pub classes: Classes,
     symbols: Symbols,
     pages: Vec<Page>,
@@ -51,7 +51,7 @@ impl Recorder {
         let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
         let file = File::create_new(run.join(format!("{time}-{}.{TRACE_EXTENSION}", std::process::id())))?;
         Ok(Self {
-            out: Some(BufWriter::with_capacity(1 << 16, file)),
+            out: Some(Writer::new(BufWriter::with_capacity(1 << 16, file))),
             classes: Classes::new(brief),
             symbols: Symbols::default(),
             pages: Vec::new(),
@@ -75,15 +75,7 @@ impl Recorder {
 
     /// A file that lacks its end proves nothing, so a failed write needs no other handling.
     pub fn write(&mut self, record: &Record) {
-        let Some(out) = &mut self.out else { return };
-        let urgent = match record {
-            Record::Started { .. } | Record::Untraceable(_) | Record::End => true,
-            Record::Scope(Scope { role: Role::Test(node) | Role::Container(node), .. }) => {
-                node.outcome == testsift_trace::Outcome::Failed
-            }
-            _ => false,
-        };
-        if record.write(out).and_then(|()| if urgent { out.flush() } else { Ok(()) }).is_err() {
+        if self.out.as_mut().is_some_and(|out| out.write(record).is_err()) {
             self.out = None;
         }
     }
