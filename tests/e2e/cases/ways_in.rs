@@ -23,7 +23,7 @@ fn one_line_in_the_root_script_covers_every_module(project: &mut Project) -> Res
     let reused = "says: Reusing configuration cache";
     project.test_via_plugin(&[])?.expect(RUNS_NOTHING)?.expect(reused)?;
     project.change_add("a - b")?;
-    project.test_via_plugin(&[])?.expect(FAILS_ONLY_ADD)?.expect(reused)?;
+    project.test_via_plugin(&[])?.expect(&format!("{FAILS_ONLY_ADD}; {reused}"))?;
     Ok(())
 }
 
