@@ -65,6 +65,7 @@ pub fn artifacts(need: &str) -> Option<&'static [&'static str]> {
         "kotlin" => &["org.jetbrains.kotlin:kotlin-stdlib:2.2.21"],
         "testcontainers" => &["org.testcontainers:testcontainers:1.21.4"],
         "mockito" => &["org.mockito:mockito-core:5.24.0"],
+        "thymeleaf" => &["org.thymeleaf:thymeleaf-spring6:3.1.3.RELEASE"],
         // Spring 7 and Boot 4 need JUnit 6.
         "spring" => &["org.springframework:spring-context:6.2.19", "org.springframework:spring-test:6.2.19"],
         "spring-boot" => &[
