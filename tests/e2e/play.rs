@@ -36,6 +36,7 @@ pub fn trials() -> Result<Vec<Trial>> {
 
 fn flavours(name: &str, scenario: &Scenario) -> Vec<JUnit> {
     match (SETUP.junit, scenario.junit) {
+        (Some(chosen), Some(JUnit::TestNg)) if chosen != JUnit::TestNg => vec![],
         (Some(chosen), Some(needed)) if chosen.is_jupiter() != needed.is_jupiter() => vec![],
         (Some(junit), _) | (None, Some(junit)) => vec![junit],
         (None, None) if name.starts_with("core/") => vec![JUnit::Five, JUnit::Four],
@@ -46,12 +47,14 @@ fn flavours(name: &str, scenario: &Scenario) -> Vec<JUnit> {
 fn tools(name: &str, scenario: &Scenario) -> &'static [Tool] {
     // The many kinds of change test the binary and the agent, for which one build tool is enough.
     let one_is_enough = name.starts_with("kinds/") && env::var_os("E2E_ALL").is_none();
-    if one_is_enough || !scenario.surefire.is_empty() { &[Tool::Maven] } else { &Tool::BOTH }
+    let needs_maven = name.starts_with("stacks/") || !scenario.surefire.is_empty();
+    if one_is_enough || needs_maven { &[Tool::Maven] } else { &Tool::BOTH }
 }
 
 fn play(scenario: &Scenario, project: &mut Project) -> Result<Completion> {
     project.libraries.extend(&scenario.libraries);
     project.surefire.clone_from(&scenario.surefire);
+    project.more_build.push_str(&scenario.compilers);
     let mut faults = Vec::new();
     for step in &scenario.steps {
         match step {

@@ -79,7 +79,7 @@ impl Project {
 
     pub fn write(&self, name: &str, text: &str) -> Result<()> {
         let local = name.rsplit(':').next().unwrap_or(name);
-        let head = if name.ends_with(".java") {
+        let head = if name.ends_with(".java") && !name.ends_with("module-info.java") {
             let package = if local.starts_with("lib/") { "vendor" } else { "demo" };
             let junit = if local.starts_with("test/") { self.junit.imports() } else { "" };
             format!("package {package}; {IMPORTS}{junit}\n")

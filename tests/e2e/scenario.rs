@@ -7,6 +7,8 @@ use crate::libraries::{self, JUnit};
 pub struct Scenario {
     pub junit: Option<JUnit>,
     pub libraries: Vec<&'static str>,
+    /// Maven `<plugin>` elements.
+    pub compilers: String,
     pub modules: Vec<String>,
     pub surefire: Vec<(String, String)>,
     pub steps: Vec<Step>,
@@ -28,6 +30,7 @@ impl Scenario {
         let mut scenario = Scenario {
             junit: None,
             libraries: Vec::new(),
+            compilers: header.words("needs").filter_map(libraries::compiler).collect(),
             modules: header.words("modules").map(str::to_owned).collect(),
             surefire: header.pairs("surefire")?,
             steps: parts.map(Step::parse).collect::<Result<_>>()?,
