@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use testsift_trace::{Asker, Brief};
 
 use crate::jvm::{Env, MethodId, Object};
-use crate::origin::{Origin, starts_with_any};
+use crate::origin::{Origin, SPRING, starts_with_any};
 
 /// Enough frames to recognise a class loader, which makes most of the calls.
 const SHALLOW: usize = 14;
@@ -20,10 +20,32 @@ const LOADERS: &[&str] = &[
     "sun/net/www/protocol/jar/",
 ];
 const SCANNERS: &[&str] = &[
-    "org/springframework/core/type/classreading/",
+    "org/springframework/context/annotation/ConfigurationClass",
     "org/springframework/context/annotation/ClassPathScanningCandidateComponentProvider",
     "org/springframework/orm/jpa/persistenceunit/",
     "org/hibernate/boot/archive/",
+];
+
+/// The parts of frameworks that read a file for their caller, and do not keep it.
+const PLAIN_READERS: &[&str] = &[
+    "org/springframework/core/",
+    "org/springframework/util/",
+    "org/springframework/test/",
+    "org/springframework/boot/test/",
+    "org/springframework/jdbc/",
+    "org/springframework/transaction/",
+    "org/springframework/aop/",
+    "org/springframework/cglib/",
+    "com/fasterxml/",
+    "tools/jackson/",
+    "org/assertj/",
+    "org/mockito/",
+    "io/mockk/",
+    "kotlin",
+    "groovy/",
+    "org/codehaus/groovy/",
+    "org/spockframework/",
+    "org/testcontainers/",
 ];
 
 pub struct Class {
@@ -37,6 +59,7 @@ pub struct Frame {
     pub origin: Origin,
     is_loader: bool,
     is_scanner: bool,
+    may_cache: bool,
 }
 
 /// Who made the call that a hook saw.
@@ -51,6 +74,8 @@ pub struct Caller {
     pub direct: bool,
     /// A class is being initialised for the framework that called.
     pub for_initialiser: bool,
+    /// A framework among the callers that may keep what is read, as a template engine does.
+    pub keeper: Option<&'static str>,
     scanning: bool,
 }
 
@@ -100,6 +125,7 @@ impl Classes {
             Frame {
                 origin: Origin::of_caller(host_of(&class), &self.brief),
                 is_loader: starts_with_any(&class, LOADERS),
+                may_cache: !starts_with_any(&class, PLAIN_READERS),
                 is_scanner: starts_with_any(&class, SCANNERS),
                 method: env.method_name(method).unwrap_or_default(),
                 class,
@@ -107,9 +133,11 @@ impl Classes {
         })
     }
 
-    pub fn caller(&mut self, env: Env) -> Caller {
+    /// With `loaders_suffice`, a call that comes through a class loader is followed no further.
+    pub fn caller(&mut self, env: Env, loaders_suffice: bool) -> Caller {
         let near = self.caller_within(env, SHALLOW);
-        let settled = near.through_loader || !matches!(near.origin, Origin::Jdk | Origin::Framework(_));
+        let settled = loaders_suffice && near.through_loader
+            || !matches!(near.origin, Origin::Jdk | Origin::Framework(_));
         if settled { near } else { self.caller_within(env, DEEP) }
     }
 
@@ -136,6 +164,7 @@ impl Classes {
             for_jdk: false,
             direct: false,
             for_initialiser: false,
+            keeper: None,
             scanning: false,
         };
         // The first frame is the bridge's, and the second the hooked method's.
@@ -154,6 +183,12 @@ impl Classes {
             }
             if !matches!(frame.origin, Origin::Jdk | Origin::Framework(_)) {
                 break;
+            }
+            // Spring reads for the others, which have fewer users.
+            if let (Origin::Framework(name), None | Some(SPRING), true) =
+                (frame.origin, caller.keeper, frame.may_cache)
+            {
+                caller.keeper = Some(name);
             }
             caller.scanning |= frame.is_scanner;
             caller.for_initialiser |= initialises;

@@ -6,21 +6,13 @@ use testsift_classfile::{ClassFile, Instruction, Result, op};
 
 const ATOMIC: &str = "java/util/concurrent/atomic/";
 const ATOMIC_NUMBERS: [&str; 3] = ["AtomicInteger;", "AtomicLong;", "LongAdder;"];
-const COUNTING_METHODS: [&str; 11] = [
-    "incrementAndGet",
-    "getAndIncrement",
-    "decrementAndGet",
-    "getAndDecrement",
-    "increment",
-    "decrement",
-    "get",
-    "sum",
-    "intValue",
-    "longValue",
-    "reset",
-];
+const STEPS: [&str; 6] =
+    ["incrementAndGet", "getAndIncrement", "decrementAndGet", "getAndDecrement", "increment", "decrement"];
+const READS: [&str; 5] = ["get", "sum", "intValue", "longValue", "reset"];
+/// How far after a read a comparison with it can be.
+const COMPARISON_REACH: usize = 4;
 
-/// The names of the class's fields that it only ever steps by a constant, resets, or reads.
+/// The names of the class's fields that it only ever steps by a constant, resets, or hands out.
 pub fn of(class: &ClassFile) -> Result<HashSet<String>> {
     let is_atomic = |descriptor: &str| {
         descriptor[1..].strip_prefix(ATOMIC).is_some_and(|simple| ATOMIC_NUMBERS.contains(&simple))
@@ -53,13 +45,18 @@ pub fn of(class: &ClassFile) -> Result<HashSet<String>> {
                     let call = instructions.get(at + 1).filter(|next| next.opcode == op::INVOKEVIRTUAL);
                     let called =
                         call.and_then(Instruction::constant).map(|(index, _)| class.pool.member(index));
-                    called
-                        .transpose()?
-                        .filter(|called| COUNTING_METHODS.contains(&&*called.name))
-                        .map(|_| true)
+                    let name = called.transpose()?.map(|called| called.name).unwrap_or_default();
+                    (STEPS.contains(&&*name) || READS.contains(&&*name)).then(|| STEPS.contains(&&*name))
                 }
             };
-            match (stepped, steps.get_mut(&*field.name)) {
+            // A value that decides what its class does is more than a count.
+            let mut after = instructions[at + 1..].iter().take(COMPARISON_REACH).map(|next| next.opcode);
+            let next_use = after.find(|opcode| {
+                matches!(*opcode, op::IFEQ..=op::RETURN | op::PUTSTATIC | op::PUTFIELD | op::POP | op::POP2)
+            });
+            let decides =
+                !writes && next_use.is_some_and(|opcode| (op::IFEQ..=op::IF_ICMPLE).contains(&opcode));
+            match (stepped.filter(|_| !decides), steps.get_mut(&*field.name)) {
                 (Some(stepped), Some(seen)) => *seen |= stepped,
                 _ => drop(steps.remove(&*field.name)),
             }

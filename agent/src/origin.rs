@@ -1,6 +1,7 @@
 //! Where a class comes from, which decides how closely it is traced.
 
 use testsift_trace::Brief;
+pub use testsift_trace::MOCKITO;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
@@ -20,7 +21,11 @@ pub enum Origin {
 pub const SPRING: &str = "Spring";
 pub const LOGGING: &str = "logging";
 pub const TESTCONTAINERS: &str = "Testcontainers";
-pub const MOCKITO: &str = "Mockito";
+pub const JACKSON: &str = "Jackson";
+pub const BYTE_BUDDY: &str = "Byte Buddy";
+
+/// The frameworks whose objects work the same whichever tests have used them, or are looked into.
+pub const STATELESS: [&str; 5] = [LOGGING, JACKSON, "AssertJ", "Kotlin", "Groovy"];
 
 const JDK: &[&str] = &["java/", "jdk/", "sun/", "com/sun/proxy/"];
 /// Packages of the JDK that libraries use too. Only a class's loader tells which it is from.
@@ -33,7 +38,7 @@ const BUILD_TOOLS: &[&str] = &[
     "net/rubygrapefruit/",
     "org/jacoco/agent/",
 ];
-const JUNIT: &[&str] = &["org/junit/", "junit/", "org/opentest4j/", "org/apiguardian/"];
+const JUNIT: &[&str] = &["org/junit/", "junit/", "org/testng/", "org/opentest4j/", "org/apiguardian/"];
 
 /// Libraries whose static caches fill with their own work in nearly every test. Watching that state
 /// would tie each test to all before it. Instead, a test that uses one depends on all of it that the
@@ -41,9 +46,9 @@ const JUNIT: &[&str] = &["org/junit/", "junit/", "org/opentest4j/", "org/apiguar
 const FRAMEWORKS: &[(&str, &[&str])] = &[
     (SPRING, &["org/springframework/", "org/aspectj/", "org/aopalliance/", "io/micrometer/"]),
     (MOCKITO, &["org/mockito/", "io/mockk/", "org/objenesis/"]),
-    ("Byte Buddy", &["net/bytebuddy/"]),
+    (BYTE_BUDDY, &["net/bytebuddy/"]),
     ("AssertJ", &["org/assertj/"]),
-    ("Jackson", &["com/fasterxml/", "tools/jackson/"]),
+    (JACKSON, &["com/fasterxml/", "tools/jackson/"]),
     ("Hibernate", &["org/hibernate/", "org/antlr/", "org/jboss/jandex/", "org/glassfish/jaxb/", "jakarta/"]),
     ("databases", &["org/h2/", "org/hsqldb/", "org/apache/derby/", "com/zaxxer/hikari/"]),
     (
@@ -59,6 +64,7 @@ const FRAMEWORKS: &[(&str, &[&str])] = &[
     ),
     ("Thymeleaf", &["org/thymeleaf/", "org/attoparser/"]),
     (TESTCONTAINERS, &["org/testcontainers/", "com/github/dockerjava/"]),
+    ("Kotest", &["io/kotest/"]),
     ("Kotlin", &["kotlin/", "kotlinx/"]),
     ("Groovy", &["groovy/", "org/codehaus/groovy/", "org/apache/groovy/", "org/spockframework/"]),
     (

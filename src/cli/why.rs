@@ -123,6 +123,8 @@ fn explain(decision: Option<&Decision>, [runs, skips]: [&str; 2], history: &Hist
             Reason::ClassFailed => "its class failed last time, outside its tests".into(),
             Reason::WithItsClass =>
                 "the tests of its class share state or an order, or their runner cannot be filtered".into(),
+            Reason::Always => format!("`always-run` in {} names it", settings::FILE),
+            Reason::Expired { days } => format!("its pass is {days} days old; see `max-age-days`"),
             Reason::Forced(reason) => format!("no test was skipped, because {reason}"),
         }
     )

@@ -120,6 +120,13 @@ impl ClassPath {
         self.entries.iter().filter_map(|entry| entry.jar.as_ref())
     }
 
+    pub fn libraries(&self) -> impl Iterator<Item = &Jar> {
+        self.entries
+            .iter()
+            .filter(|entry| entry.class_files.is_empty())
+            .filter_map(|entry| entry.jar.as_ref())
+    }
+
     pub fn library_class(&self, name: &str) -> Option<Fingerprint> {
         let key = Jar::key(&format!("{name}.class"));
         self.jars().find_map(|jar| jar.entry(key))

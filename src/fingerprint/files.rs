@@ -19,6 +19,17 @@ pub fn is_build_stamp(resource: &str) -> bool {
     resource.rsplit('/').next().is_some_and(|name| BUILD_STAMPS.contains(&name))
 }
 
+/// Whether a build or a tool writes this folder.
+pub fn is_output(path: &Path) -> bool {
+    match path.file_name().and_then(|name| name.to_str()) {
+        Some("target") => path.with_file_name("pom.xml").exists(),
+        Some("build") => ["build.gradle", "build.gradle.kts", "src"]
+            .iter()
+            .any(|sibling| path.with_file_name(sibling).exists()),
+        name => name.is_some_and(|name| TOOL_FOLDERS.contains(&name)),
+    }
+}
+
 /// A view of the file system.
 #[derive(Clone, Copy)]
 pub struct Files {
@@ -80,14 +91,7 @@ impl Files {
     }
 
     /// Every file of the project that git does not ignore and no build wrote.
-    pub fn project(self, root: &Path) -> Fingerprint {
-        let is_output = |path: &Path| match path.file_name().and_then(|name| name.to_str()) {
-            Some("target") => path.with_file_name("pom.xml").exists(),
-            Some("build") => ["build.gradle", "build.gradle.kts", "src"]
-                .iter()
-                .any(|sibling| path.with_file_name(sibling).exists()),
-            name => name.is_some_and(|name| TOOL_FOLDERS.contains(&name)),
-        };
+    pub fn project(self, root: &Path, ignores: impl Fn(&Path) -> bool) -> Fingerprint {
         let mut walk = ignore::WalkBuilder::new(root);
         walk.standard_filters(false).git_ignore(true).require_git(false).sort_by_file_name(Ord::cmp);
         let entries =
@@ -96,9 +100,7 @@ impl Files {
         let files = entries.filter(|entry| {
             entry.path().metadata().is_ok_and(|found| found.is_file() && !self.is_fresh(&found))
         });
-        self.contents(
-            root,
-            files.filter_map(|entry| Some(entry.path().strip_prefix(root).ok()?.to_owned())).collect(),
-        )
+        let names = files.filter_map(|entry| Some(entry.path().strip_prefix(root).ok()?.to_owned()));
+        self.contents(root, names.filter(|name| !ignores(name)).collect())
     }
 }

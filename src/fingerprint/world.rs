@@ -7,54 +7,26 @@ use std::{env, fs};
 
 use anyhow::Result;
 
-use super::files::Files;
+use super::files::{Files, is_output};
 use super::hierarchy::ForeignTypes;
 use super::{ABSENT, ClassPath, FileAspect, Fingerprint, Input, Jar, ResourceAspect, UNSETTLED, of};
 use crate::settings::Settings;
 use crate::store::Cache;
 use crate::target::Target;
 
-/// What a shell or a CI service sets anew for each run. These count only where a test asks for
-/// one by name.
-const PER_RUN_VARIABLES: &[&str] = &[
-    "TESTSIFT_",
-    "MAVEN_CMD_LINE_ARGS",
-    "MAVEN_PROJECTBASEDIR",
-    "GITHUB_",
-    "RUNNER_",
-    "ACTIONS_",
-    "CI_",
-    "GITLAB_",
-    "BUILD_",
-    "JENKINS_",
-    "HUDSON_",
-    "JOB_",
-    "RUN_",
-    "EXECUTOR_",
-    "NODE_NAME",
-    "GIT_",
-    "CIRCLE_",
-    "BUILDKITE_",
-    "TEAMCITY_",
-    "BITBUCKET_",
-    "TRAVIS_",
-    "AGENT_",
-    "SYSTEM_",
-    "INVOCATION_ID",
-    "JOURNAL_STREAM",
-    "HOSTNAME",
-    "SSH_",
-    "TERM",
-    "TMUX",
-    "XDG_SESSION_",
-    "JAVA_MAIN_CLASS_",
-    "APP_ICON_",
-    "APP_NAME_",
-    "OLDPWD",
-    "PWD",
-    "SHLVL",
-    "_",
-];
+/// What a shell or a CI service sets anew for each run; a `*` ends a prefix. These count only where
+/// a test asks for one by name.
+const PER_RUN_VARIABLES: &str = "TESTSIFT_* MAVEN_CMD_LINE_ARGS MAVEN_PROJECTBASEDIR JAVA_MAIN_CLASS_* \
+    _ OLDPWD PWD SHLVL HOSTNAME INVOCATION_ID JOURNAL_STREAM SSH_AUTH_SOCK SSH_CLIENT SSH_CONNECTION SSH_TTY \
+    TERM_SESSION_ID TMUX TMUX_PANE XDG_SESSION_ID \
+    GITHUB_* ACTIONS_* RUNNER_NAME RUNNER_TRACKING_ID RUNNER_TEMP \
+    CI_* GITLAB_* CIRCLE_* BUILDKITE_* TEAMCITY_* BITBUCKET_* TRAVIS_* \
+    JENKINS_* HUDSON_* BUILD_NUMBER BUILD_ID BUILD_TAG BUILD_URL BUILD_DISPLAY_NAME EXECUTOR_NUMBER NODE_NAME \
+    JOB_NAME JOB_BASE_NAME JOB_URL JOB_DISPLAY_URL RUN_DISPLAY_URL RUN_CHANGES_DISPLAY_URL \
+    RUN_ARTIFACTS_DISPLAY_URL RUN_TESTS_DISPLAY_URL \
+    BRANCH_NAME GIT_COMMIT GIT_BRANCH GIT_PREVIOUS_COMMIT GIT_PREVIOUS_SUCCESSFUL_COMMIT \
+    BUILD_BUILD* BUILD_SOURCE* BUILD_REQUESTED* SYSTEM_JOB* SYSTEM_PLANID SYSTEM_TIMELINEID \
+    AGENT_ID AGENT_NAME AGENT_MACHINENAME";
 /// Properties that steer the build tool, and reach the test JVM only in passing.
 const TOOL_PROPERTIES: &[&str] =
     &["testsift.", "maven.", "surefire.", "failsafe.", "style.", "org.gradle.", "it.test"];
@@ -62,7 +34,7 @@ const TOOL_PROPERTIES: &[&str] =
 pub struct World<'a> {
     pub target: &'a Target,
     pub class_path: ClassPath,
-    settings: Settings,
+    pub settings: Settings,
     files: Files,
     project: OnceLock<Fingerprint>,
 }
@@ -112,6 +84,9 @@ impl<'a> World<'a> {
             Input::Roster(owner) => code.roster(owner),
             Input::Scanned(class) => code.scanned(class)?,
             Input::Package(package) => self.package(package),
+            Input::Resource { name: path, .. } | Input::File { path, .. } if self.ignores(path) => {
+                of(&"ignored")
+            }
             Input::Resource { name, aspect } => self.resource(name, *aspect)?,
             Input::File { path, aspect } => self.files.fingerprint(&self.absolute(path), *aspect),
             Input::Property(key) => *target.properties.get(key)?,
@@ -139,13 +114,18 @@ impl<'a> World<'a> {
     fn project(&self) -> Fingerprint {
         // Not `get_or_init`: while it waits, rayon may hand this thread another such input.
         self.project.get().copied().unwrap_or_else(|| {
-            let files = self.files.project(&self.target.root);
+            let files = self.files.project(&self.target.root, |path| self.settings.ignores(path));
             *self.project.get_or_init(|| combine(&[files, self.class_path.all_code()]))
         })
     }
 
     fn variables(&self, wanted: impl Fn(&str) -> bool) -> Fingerprint {
-        let is_per_run = |name: &str| PER_RUN_VARIABLES.iter().any(|prefix| name.starts_with(prefix));
+        let is_per_run = |name: &str| {
+            let matches = |known: &str| {
+                known.strip_suffix('*').map_or(name == known, |prefix| name.starts_with(prefix))
+            };
+            PER_RUN_VARIABLES.split(' ').any(matches)
+        };
         of(&self
             .target
             .variables
@@ -177,7 +157,26 @@ impl<'a> World<'a> {
         });
         let mut accepted: Vec<_> = below.filter_map(|(name, _)| Some((name, code.scanned(name)?))).collect();
         accepted.sort_unstable();
-        of(&accepted)
+        let libraries = self.class_path.libraries().filter_map(|jar| jar.entry(Jar::key(package)));
+        of(&(accepted, libraries.collect::<Vec<_>>()))
+    }
+
+    /// A resource goes by its name, also when it is read as a file in a class folder.
+    pub fn ignores(&self, path: &str) -> bool {
+        let absolute = self.absolute(path);
+        let as_resource = self.class_path.folders().filter_map(|folder| absolute.strip_prefix(folder).ok());
+        as_resource.chain([Path::new(path)]).any(|path| self.settings.ignores(path))
+    }
+
+    /// Whether a file is in the checkout, and in no folder that a build writes to.
+    pub fn is_source(&self, path: &Path) -> bool {
+        let root = &self.target.root;
+        path.starts_with(root) && !path.ancestors().take_while(|folder| folder != root).any(is_output)
+    }
+
+    /// A file as the run left it.
+    pub fn content_left(&self, path: &Path) -> Fingerprint {
+        Files { settled_before: None }.fingerprint(path, FileAspect::Content)
     }
 
     /// The inverse of [`Self::portable`].

@@ -13,12 +13,6 @@ use crate::fingerprint::{
 use crate::target::real;
 
 const NOT_FILES: [&str; 3] = ["/dev", "/proc", "/sys"];
-/// Filters that can accept a class for its name alone, or for anything at all.
-const OPEN_FILTERS: [&str; 2] = [
-    "org/springframework/core/type/filter/RegexPatternTypeFilter",
-    "org/springframework/core/type/filter/AspectJTypeFilter",
-];
-const FILTER_PACKAGE: &str = "org/springframework/core/type/filter/";
 
 pub enum FileInput {
     Current(Input),
@@ -64,15 +58,7 @@ impl<'a> FileUses<'a> {
                 entry.by.push(vertex);
             }
         }
-        let code = &world.class_path.code;
-        let is_open_filter = |what: &Use| match what {
-            Use::Class(class) => OPEN_FILTERS.contains(&class.as_str()),
-            Use::Method { class, method } if method.starts_with("<init>") => {
-                code.lineage(class).iter().any(|supertype| supertype.starts_with(FILTER_PACKAGE))
-            }
-            _ => false,
-        };
-        Self { world, paths, written, scans_are_usual: !jvm.uses.values().any(is_open_filter) }
+        Self { world, paths, written, scans_are_usual: !jvm.scans_openly }
     }
 
     /// The scopes that wrote the files which this one reads and did not write itself.
@@ -84,6 +70,14 @@ impl<'a> FileUses<'a> {
         read.filter_map(|(path, _)| self.written.get(path))
             .flat_map(|written| written.by.iter().copied())
             .collect()
+    }
+
+    /// The pairs of scopes of which the first reads a file that the second wrote.
+    pub fn handovers(&self, jvm: &'a Jvm) -> impl Iterator<Item = (&'a Scope, &'a Scope)> {
+        let writers = move |reader| {
+            self.writers_for(reader).into_iter().map(move |writer| (reader, &jvm.scopes[writer as usize]))
+        };
+        jvm.scopes.iter().flat_map(writers)
     }
 
     pub fn input(&self, id: UseId, what: &Use) -> Option<FileInput> {
@@ -111,10 +105,22 @@ impl<'a> FileUses<'a> {
             _ => FileAspect::Kind,
         };
         let file = Input::File { path: self.world.portable(path), aspect };
+        if self.world.ignores(&self.world.portable(path)) {
+            // The fact stays, so that the test runs again once the file is no longer ignored.
+            return Some(FileInput::Current(file));
+        }
         if let Some(written) = path.ancestors().find_map(|path| self.written.get(path)) {
-            // What it held before it was overwritten is lost.
-            return (*access == Access::Read && id < written.first)
-                .then_some(FileInput::Observed(file, UNSETTLED));
+            return match access {
+                _ if id > written.first => None,
+                // What it held before it was overwritten is lost.
+                Access::Read => Some(FileInput::Observed(file, UNSETTLED)),
+                // A test that writes a file only if it is missing, such as a golden file, reads it next time.
+                Access::Missing if path.is_file() && self.world.is_source(path) => {
+                    let file = Input::File { path: self.world.portable(path), aspect: FileAspect::Content };
+                    Some(FileInput::Observed(file, self.world.content_left(path)))
+                }
+                _ => None,
+            };
         }
         let mut entries = self.world.class_path.entries.iter();
         if let Some((entry, inside)) =
@@ -158,6 +164,9 @@ impl<'a> FileUses<'a> {
         let aspect = match class {
             _ if is_scratch => return None,
             Some(class) if self.is_scan(by) => return Some(Input::Scanned(class.into())),
+            _ if self.is_scan(by) && name.ends_with('/') => {
+                return Some(Input::Package(name.trim_matches('/').into()));
+            }
             _ if is_build_stamp(name) && by != Asker::Project => ResourceAspect::Unstamped,
             _ if all => ResourceAspect::All,
             _ => ResourceAspect::First,

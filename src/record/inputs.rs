@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 use testsift_classfile::flag;
-use testsift_trace::{Access, Asker, Members, Node, Role, Use, UseId};
+use testsift_trace::{Access, Asker, MOCKITO, Members, Node, Role, Use, UseId};
 
 use super::files::{FileInput, FileUses};
 use super::graph::{Graph, Interner, Vertex};
@@ -36,6 +36,25 @@ pub fn add_jvm(jvm: &Jvm, references: &AllReferences, interner: &mut Interner, r
     let code = &world.class_path.code;
     let mut builder = Builder::new(jvm, references, interner);
     builder.add_scopes();
+    for (reader, writer) in builder.files.handovers(jvm) {
+        if let (Role::Test(reader), Role::Test(writer)) = (&reader.role, &writer.role)
+            && reader.owner == writer.owner
+            && reader.name != writer.name
+        {
+            results.keep_whole(&reader.owner);
+        }
+    }
+    // A mock of a class looks like any other instance.
+    for scope in &jvm.scopes {
+        let mocks = |id| matches!(&jvm.uses[id], Use::Framework(name) if name == MOCKITO);
+        if let Role::Initialiser { class } = &scope.role
+            && builder.test_classes.contains(&**class)
+            && scope.uses.iter().any(mocks)
+        {
+            let holders = jvm.nodes().filter(|node| code.lineage(&node.class).contains(&&**class));
+            holders.for_each(|node| results.keep_whole(&node.owner));
+        }
+    }
     let stored = builder.finish().store(interner);
     results.add(jvm, code, &stored);
 }
@@ -133,10 +152,12 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
                 matches!(role, Role::Jvm) || self.test_classes.contains(&**class)
             }
             // Loading a test class loads the classes in its signatures. One that is missing stays an input.
-            Use::Lookup { class, initialise, by: Asker::JUnit } if matches!(role, Role::Jvm) => {
+            Use::Lookup { class, by: Asker::JUnit, .. } if matches!(role, Role::Jvm) => {
                 self.code.get(class).is_some()
-                    || !initialise && self.interner.world.class_path.library_class(class).is_some()
+                    || self.interner.world.class_path.library_class(class).is_some()
             }
+            // Reading a framework's annotations runs its code, which is no use of it by every test.
+            Use::Framework(_) => matches!(role, Role::Jvm),
             _ => false,
         }
     }

@@ -22,6 +22,9 @@ pub struct Jvm {
     pub library_needs: FxHashMap<String, Vec<String>>,
     pub unprobed: FxHashSet<String>,
     pub ordered: FxHashSet<String>,
+    pub scans_openly: bool,
+    /// The agent said that it cannot trace these tests, so earlier traces of them are in doubt too.
+    pub gave_up: bool,
     foreign_types: Vec<(String, Vec<String>, Vec<String>)>,
     started: Vec<String>,
 }
@@ -55,9 +58,13 @@ impl Jvm {
                 }
                 Record::Unprobed { class } => drop(jvm.unprobed.insert(class)),
                 Record::Ordered { class } => drop(jvm.ordered.insert(class)),
+                Record::OpenScan => jvm.scans_openly = true,
                 Record::Started { owner } => jvm.started.push(owner),
                 Record::Scope(scope) => jvm.scopes.push(scope),
-                Record::Untraceable(reason) => drop(jvm.fault.get_or_insert(reason)),
+                Record::Untraceable(reason) => {
+                    jvm.fault.get_or_insert(reason);
+                    jvm.gave_up = true;
+                }
                 Record::End => ended = true,
             }
         }

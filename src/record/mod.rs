@@ -1,5 +1,6 @@
 //! Moves the agent's trace files into the store.
 
+mod audit;
 mod files;
 mod graph;
 mod inputs;
@@ -12,13 +13,12 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::Result;
-use testsift_trace::Outcome;
 
 use crate::fingerprint::World;
 use crate::protocol::Flag;
 use crate::select::{Changes, Decision, Plan, Reason};
 use crate::store::{History, Run, Store};
-use crate::words::{count, dotted, number};
+use crate::words::{count, number};
 use graph::Interner;
 use jvm::Jvm;
 use results::Results;
@@ -57,13 +57,17 @@ pub fn record(run: &Path, passed: bool) -> Result<Vec<String>> {
             &mut interner,
         );
         interner.finish(history);
-        history
-            .runs
-            .insert(history.last_run() + 1, Run { unix_seconds: jiff::Timestamp::now().as_second(), commit });
+        history.runs.insert(
+            history.last_run() + 1,
+            Run { unix_seconds: jiff::Timestamp::now().as_second(), commit, all_code: plan.all_code },
+        );
         let holding =
             Changes::new(history, |input| world.fingerprint(input, &history.foreign_types)).holding();
         traces.add_to(history, &holding);
         jvms.iter().flat_map(Jvm::unproven_owners).for_each(|owner| drop(history.classes.remove(owner)));
+        if jvms.iter().any(|jvm| jvm.gave_up) {
+            history.classes.clear();
+        }
         forget_old_classes(history, &plan);
         history.collect_garbage();
         Ok(results)
@@ -73,9 +77,10 @@ pub fn record(run: &Path, passed: bool) -> Result<Vec<String>> {
         .iter()
         .find_map(|jvm| jvm.fault.as_ref())
         .map(|fault| format!("some tests were not recorded, and will run again: {fault}"));
-    Ok([summary(&plan, &results, jvms.is_empty()), fault, audit(&plan, &results)]
+    Ok(summary(&plan, &results, jvms.is_empty())
         .into_iter()
-        .flatten()
+        .chain(fault)
+        .chain(audit::lines(&plan, &results))
         .collect())
 }
 
@@ -132,18 +137,4 @@ fn summary(plan: &Plan, results: &Results, no_jvm: bool) -> Option<String> {
         kinds.iter().filter(|(n, _)| *n > 0).map(|(n, kind)| format!("{} {kind}", number(*n))).collect();
     let kinds = if kinds.is_empty() { String::new() } else { format!(" ({})", kinds.join(", ")) };
     Some(format!("ran {} of {}{kinds}{saving}", number(ran), count(ran + skipped, "test")))
-}
-
-fn audit(plan: &Plan, results: &Results) -> Option<String> {
-    let would_skip = plan.audited.as_ref()?;
-    let tests = results
-        .tests()
-        .filter(|&(_, _, outcome)| outcome == Outcome::Failed)
-        .map(|(_, name, _)| name.clone());
-    let hidden: Vec<_> =
-        tests.chain(results.failed_classes().map(dotted)).filter(|name| would_skip.contains(name)).collect();
-    Some(match hidden.len() {
-        0 => "audit: selection would have hidden no failure".into(),
-        n => format!("audit: selection would have hidden {}: {}", count(n, "failure"), hidden.join(", ")),
-    })
 }

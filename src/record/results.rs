@@ -22,6 +22,8 @@ struct Runs {
     scopes: Vec<ScopeId>,
     outcome: Option<Outcome>,
     micros: u64,
+    /// Its last run passed, after one had failed.
+    recovered: bool,
 }
 
 #[derive(Default)]
@@ -48,6 +50,7 @@ pub struct NewTraces {
 impl Runs {
     fn add(&mut self, node: &Node, scope: ScopeId) {
         self.scopes.push(scope);
+        self.recovered = self.failed() && node.outcome == Outcome::Passed && !node.has_arguments;
         self.outcome = self.outcome.max(Some(node.outcome));
         self.micros += node.micros;
     }
@@ -77,6 +80,15 @@ impl Results {
                 class.containers.add(node, stored);
             }
         }
+    }
+
+    pub fn keep_whole(&mut self, owner: &str) {
+        self.classes.entry(owner.to_owned()).or_default().whole = true;
+    }
+
+    /// Whether a test that failed also passed in this run, with the same arguments.
+    pub fn passed_on_retry(&self, owner: &str, name: &str) -> bool {
+        self.classes.get(owner).and_then(|class| class.tests.get(name)).is_some_and(|runs| runs.recovered)
     }
 
     /// Each test's owner, name and own outcome.

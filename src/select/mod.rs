@@ -10,7 +10,11 @@ pub use changes::{Cause, Changes};
 pub use plan::{Plan, plan};
 use serde::{Deserialize, Serialize};
 
+use crate::settings::Settings;
 use crate::store::{History, TestClass, Trace};
+use crate::words;
+
+const SECONDS_A_DAY: i64 = 24 * 3600;
 
 /// Why a test runs.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -27,6 +31,12 @@ pub enum Reason {
     WithItsClass,
     /// Selection is off for this run, for the reason given.
     Forced(String),
+    /// `always-run` names it.
+    Always,
+    /// Its proof is older than `max-age-days`.
+    Expired {
+        days: i64,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -66,24 +76,54 @@ impl ClassSelection {
 /// By top-level class.
 pub type Selection = BTreeMap<String, ClassSelection>;
 
-pub fn select(history: &History, changes: &Changes, owners: BTreeSet<&str>) -> Selection {
+/// `now` is in seconds since 1970.
+pub fn select(
+    history: &History,
+    changes: &Changes,
+    owners: BTreeSet<&str>,
+    settings: &Settings,
+    now: i64,
+) -> Selection {
     let unknown = TestClass::default();
+    let overrule = |name: &str, proof: &Trace| {
+        let days =
+            history.runs.get(&proof.run).map_or(i64::MAX, |run| (now - run.unix_seconds) / SECONDS_A_DAY);
+        let expired = (days >= settings.max_age_days.into()).then_some(Reason::Expired { days });
+        settings.always_runs(name).then_some(Reason::Always).or(expired)
+    };
     let select = |owner: &str| {
-        (owner.to_owned(), select_class(history.classes.get(owner).unwrap_or(&unknown), changes))
+        (
+            owner.to_owned(),
+            select_class(owner, history.classes.get(owner).unwrap_or(&unknown), changes, overrule),
+        )
     };
     owners.into_iter().map(select).collect()
 }
 
-fn select_class(class: &TestClass, changes: &Changes) -> ClassSelection {
+/// `overrule` can have a test run in spite of its proof.
+fn select_class(
+    owner: &str,
+    class: &TestClass,
+    changes: &Changes,
+    overrule: impl Fn(&str, &Trace) -> Option<Reason>,
+) -> ClassSelection {
     let verdict = decide(class.rosters.iter().map(|roster| &roster.trace), changes);
     let current = class.rosters.iter().rfind(|roster| changes.holds(&roster.trace));
     let Some(roster) = current.or(class.rosters.last()) else {
         return ClassSelection { tests: BTreeMap::new(), open: Some(Reason::New) };
     };
-    let decide_test =
-        |name: &String| (name.clone(), decide(class.tests.get(name).into_iter().flatten(), changes));
+    let decide_test = |name: &String| match decide(class.tests.get(name).into_iter().flatten(), changes) {
+        Decision::Skip(proof) => {
+            (name.clone(), overrule(name, &proof).map_or(Decision::Skip(proof), Decision::Run))
+        }
+        run => (name.clone(), run),
+    };
     let mut selection = ClassSelection { tests: roster.tests.iter().map(decide_test).collect(), open: None };
     match verdict {
+        // A class that is disabled or assumed away lists no test that could be overruled.
+        Decision::Skip(proof) if roster.tests.is_empty() => {
+            selection.open = overrule(&words::dotted(owner), &proof)
+        }
         Decision::Skip(_) => {}
         Decision::Run(Reason::Failed | Reason::Flaky) => {
             selection.open = Some(Reason::ClassFailed);

@@ -1,6 +1,6 @@
 //! Turns a plugin's request into a plan for the run, and the answer that carries it out.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -15,7 +15,7 @@ use testsift_trace::{Brief, owner_of};
 use super::{Changes, Decision, Reason, Selection, select};
 use crate::fingerprint::{Fingerprint, Input, Runtime, World};
 use crate::protocol::{Answer, Flag, Mode, Request, VERSION};
-use crate::store::{self, History, Store};
+use crate::store::{self, History, Store, Trace};
 use crate::target::Target;
 use crate::{bundle, words};
 
@@ -30,7 +30,13 @@ pub struct Plan {
     pub all_code: Fingerprint,
     pub selection: Selection,
     /// In an audit: the tests that `select` would have skipped, and the classes that it would have left out.
-    pub audited: Option<HashSet<String>>,
+    pub audited: Option<HashMap<String, Proof>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Proof {
+    /// No class has changed since.
+    pub on_same_code: bool,
 }
 
 impl Plan {
@@ -58,7 +64,7 @@ impl World<'_> {
     pub fn select(&self, history: &History) -> (Selection, Vec<String>) {
         let changes = Changes::new(history, |input| self.fingerprint(input, &history.foreign_types));
         let owners = self.class_path.classes_in(&self.target.test_class_dirs).map(owner_of).collect();
-        let selection = select(history, &changes, owners);
+        let selection = select(history, &changes, owners, &self.settings, jiff::Timestamp::now().as_second());
         let mut latest = Vec::new();
         for (class, selected) in
             selection.iter().filter_map(|(owner, selected)| Some((history.classes.get(owner)?, selected)))
@@ -113,7 +119,7 @@ fn untraceable(request: &Request) -> Option<&'static str> {
             request.flags.contains(&Flag::NoFork),
             "they run inside the build tool's JVM; set forkCount to 1 or more",
         ),
-        (request.flags.contains(&Flag::NotJunit), "this task runs more than the module's own JUnit tests"),
+        (request.flags.contains(&Flag::NotJunit), "this task runs a suite file, another framework, or tests from outside the module"),
     ]
     .into_iter()
     .find_map(|(applies, reason)| applies.then_some(reason))
@@ -141,16 +147,8 @@ fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Res
     let (mut selection, changed) = world.select(&history);
 
     let forced = forced(&target, mode, &selection);
-    let audited = (mode == Mode::Audit).then(|| {
-        let classes =
-            selection.iter().filter(|(_, class)| !class.runs()).map(|(owner, _)| words::dotted(owner));
-        selection
-            .values()
-            .flat_map(|class| class.skipped())
-            .map(|(name, _)| name.clone())
-            .chain(classes)
-            .collect()
-    });
+    let all_code = world.class_path.all_code();
+    let audited = (mode == Mode::Audit).then(|| would_skip(&selection, &history, all_code));
     if let Some(reason) = forced.map(|reason| Reason::Forced(reason.into())) {
         for class in selection.values_mut() {
             class.run_all(&reason);
@@ -170,7 +168,6 @@ fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Res
             skipped_tests: skipped.filter(|(_, tests): &(_, HashSet<_>)| !tests.is_empty()).collect(),
         }
     });
-    let all_code = world.class_path.all_code();
     let plan = Plan { target, all_code, selection, audited };
 
     let (skipped, saving) = plan.savings();
@@ -200,6 +197,24 @@ fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Res
         answer.run = Some(run);
     }
     Ok(answer)
+}
+
+fn would_skip(selection: &Selection, history: &History, all_code: Fingerprint) -> HashMap<String, Proof> {
+    let proof = |trace: &Trace| Proof {
+        on_same_code: history.runs.get(&trace.run).is_some_and(|run| run.all_code == all_code),
+    };
+    let mut skipped = HashMap::new();
+    for (owner, class) in selection {
+        skipped.extend(class.skipped().map(|(name, trace)| (name.clone(), proof(trace))));
+        skipped.extend(
+            class
+                .skipped()
+                .next()
+                .filter(|_| !class.runs())
+                .map(|(_, trace)| (words::dotted(owner), proof(trace))),
+        );
+    }
+    skipped
 }
 
 fn summarise(changed: &[String]) -> Option<String> {

@@ -72,6 +72,8 @@ pub struct Trace {
 pub struct Run {
     pub unix_seconds: i64,
     pub commit: Option<String>,
+    /// Of the whole class path.
+    pub all_code: Fingerprint,
 }
 
 impl Trace {

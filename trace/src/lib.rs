@@ -15,6 +15,8 @@ use serde::{Deserialize, Serialize};
 
 /// The extension of the files that the agent writes into a run's folder, one for each JVM.
 pub const TRACE_EXTENSION: &str = "trace";
+/// The name of the [`Use::Framework`] that makes mocks.
+pub const MOCKITO: &str = "Mockito";
 const BRIEF_FILE: &str = "brief";
 
 /// What the agent needs to know about a run.

@@ -38,6 +38,8 @@ pub enum Record {
     Ordered {
         class: String,
     },
+    /// A scanner was given a filter that can accept a class with no annotation or supertype.
+    OpenScan,
     /// Written at once, so that a JVM that dies names what it was running.
     Started {
         owner: String,
@@ -122,6 +124,8 @@ pub struct Node {
     /// The class that it runs in, and for a test the name of its method.
     pub class: String,
     pub method: Option<String>,
+    /// It is one of several runs of a test, each with arguments of its own.
+    pub has_arguments: bool,
     pub outcome: Outcome,
     pub micros: u64,
     /// The owner's tests cannot run apart.
@@ -194,6 +198,18 @@ pub enum Use {
     External(String),
     /// Testcontainers started this image.
     Image(String),
+}
+
+impl Use {
+    /// Whether it is a read of a file or a resource that is no class.
+    pub fn is_content(&self) -> bool {
+        match self {
+            Self::File { path: name, access: Access::Read | Access::Missing, .. }
+            | Self::Resource { name, .. }
+            | Self::JarEntry { entry: name, .. } => !name.ends_with(".class"),
+            _ => false,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use testsift_trace::Role;
 use super::Argument::{Parameter, This};
 use super::{Argument, Event, Hook, OBJECT, STRING, close_shared};
 use crate::jvm::Object;
-use crate::origin::Origin;
+use crate::origin::{JACKSON, Origin};
 use crate::recorder::Key;
 
 const CONTEXT_LOADER: &[&str] =
@@ -19,6 +19,13 @@ const CACHES: &[&str] = &[
     "org/springframework/cache/caffeine/CaffeineCache",
 ];
 const CACHE_METHODS: &[&str] = &["lookup", "get", "retrieve", "put", "putIfAbsent", "getNativeCache"];
+const JACKSON_CACHES: &[&str] = &[
+    "com/fasterxml/jackson/databind/deser/DeserializerCache",
+    "com/fasterxml/jackson/databind/SerializerProvider",
+    "tools/jackson/databind/deser/DeserializerCache",
+    "tools/jackson/databind/SerializationContext",
+];
+const EXTENSIONS: &[&str] = &["org/junit/jupiter/engine/extension/MutableExtensionRegistry"];
 const STORE: &[&str] = &["org/junit/jupiter/engine/execution/NamespaceAwareStore"];
 const STORE_READS: &[&str] = &["get", "getOrComputeIfAbsent", "computeIfAbsent"];
 
@@ -50,6 +57,21 @@ pub const HOOKS: &[Hook] = &[
     )
     .on_entry(call_cached_method)
     .on_exit(close_shared),
+    Hook::new(JACKSON_CACHES, &["_createAndCacheValueDeserializer", "_createAndCacheUntypedSerializer"], &[])
+        .on_entry(|e| open(e, "filling Jackson's caches".into(), Some(Key::Framework(JACKSON))))
+        .on_exit(close_shared),
+    Hook::new(
+        EXTENSIONS,
+        &["registerExtension"],
+        &[Parameter("Lorg/junit/jupiter/api/extension/Extension;")],
+    )
+    .on_entry(|e| watch(e, e.first)),
+    Hook::new(
+        &["org/junit/runners/parameterized/TestWithParameters"],
+        &["<init>"],
+        &[Parameter("Ljava/util/List;")],
+    )
+    .on_entry(|e| watch(e, e.first?.items()?)),
     Hook::new(CACHES, CACHE_METHODS, &[This]).on_entry(touch_cache),
     Hook::new(STORE, &["put"], &[OBJECT, Argument::Second("Ljava/lang/Object;")])
         .on_entry(|e| use_store(e, e.first?, e.second?, true)),
@@ -87,8 +109,13 @@ fn get_bean(event: &Event) -> Option<()> {
 
 fn watch_bean(event: &Event) -> Option<()> {
     // Test instances are initialised as beans too, with no definition.
-    event.second?;
-    event.recorder().watch_instance(event.env, event.first?);
+    watch(event, event.second.and(event.first))
+}
+
+/// Objects that a framework holds and hands to many tests.
+fn watch<'a>(event: &Event, objects: impl IntoIterator<Item = Object<'a>>) -> Option<()> {
+    let mut recorder = event.recorder();
+    objects.into_iter().for_each(|object| recorder.watch_instance(event.env, object));
     Some(())
 }
 

@@ -12,7 +12,7 @@ use super::Argument::{Parameter, This};
 use super::files::access;
 use super::{Event, Hook, STRING};
 use crate::jvm::{Object, listens_on, peer_port};
-use crate::origin::{MOCKITO, Origin, TESTCONTAINERS};
+use crate::origin::{BYTE_BUDDY, MOCKITO, Origin, TESTCONTAINERS};
 
 const ADDRESS: &str = "Ljava/net/InetAddress;";
 const CONTAINER: &[&str] = &["org/testcontainers/containers/GenericContainer"];
@@ -60,8 +60,7 @@ fn add(event: &Event, name: String) -> Option<()> {
 
 /// Unless a tool is talking to its own helpers.
 fn external(event: &Event, name: String) -> Option<()> {
-    let is_tool =
-        matches!(event.caller()?.origin, Origin::Framework(MOCKITO | TESTCONTAINERS | "Byte Buddy"));
+    let is_tool = matches!(event.caller()?.origin, Origin::Framework(MOCKITO | TESTCONTAINERS | BYTE_BUDDY));
     (!is_tool).then(|| add(event, name))?
 }
 

@@ -8,7 +8,7 @@ use testsift_trace::{Access, Use};
 use super::Argument::{Parameter, This};
 use super::{Argument, Event, Hook, STRING};
 use crate::jvm::Object;
-use crate::origin::{Origin, SPRING};
+use crate::origin::{BYTE_BUDDY, Origin, SPRING};
 
 const FILE: &[&str] = &["java/io/File"];
 const NIO: &[&str] = &["sun/nio/fs/UnixNativeDispatcher"];
@@ -102,9 +102,8 @@ fn on_path(event: &Event, how: Access) -> Option<()> {
 
 pub fn access(event: &Event, path: String, how: Access) -> Option<()> {
     // Byte Buddy reads its own jar and the attach API's files to attach itself.
-    let caller = event
-        .caller()
-        .filter(|caller| !caller.through_loader && caller.origin != Origin::Framework("Byte Buddy"))?;
+    let caller =
+        event.caller_unless_loader().filter(|caller| caller.origin != Origin::Framework(BYTE_BUDDY))?;
     let access = match std::fs::metadata(if path.is_empty() { "." } else { &path }) {
         _ if how == Access::Write => how,
         Err(_) => Access::Missing,

@@ -122,8 +122,15 @@ const THREADS: &[Hook] = &[
 
 static HOOKS: LazyLock<Vec<Hook>> = LazyLock::new(|| {
     let areas = [caches::HOOKS, external::HOOKS, files::HOOKS, reflection::HOOKS, settings::HOOKS];
-    [&[INITIALISER, STORED][..], THREADS, &areas.concat(), junit::platform::HOOKS, junit::runners::HOOKS]
-        .concat()
+    [
+        &[INITIALISER, STORED][..],
+        THREADS,
+        &areas.concat(),
+        junit::platform::HOOKS,
+        junit::runners::HOOKS,
+        junit::testng::HOOKS,
+    ]
+    .concat()
 });
 
 static BY_CLASS: LazyLock<FxHashMap<&str, Vec<usize>>> = LazyLock::new(|| {
@@ -233,7 +240,14 @@ impl Event<'_> {
 
     /// `None` if the build tool made the call for itself.
     pub fn caller(&self) -> Option<Caller> {
-        Some(self.recorder().classes.caller(self.env)).filter(|caller| caller.origin != Origin::BuildTool)
+        Some(self.recorder().classes.caller(self.env, false))
+            .filter(|caller| caller.origin != Origin::BuildTool)
+    }
+
+    /// `None` also if a class loader made the call.
+    pub fn caller_unless_loader(&self) -> Option<Caller> {
+        let caller = self.recorder().classes.caller(self.env, true);
+        (caller.origin != Origin::BuildTool && !caller.through_loader).then_some(caller)
     }
 
     /// Records an input. `is_setting` says that a framework which reads it may remember it.
@@ -246,7 +260,10 @@ impl Event<'_> {
             {
                 recorder.add_to_framework(name, what);
             }
-            _ => recorder.add(what),
+            _ => match caller.keeper.filter(|_| what.is_content() && !recorder.is_starting_spring()) {
+                Some(name) => recorder.add_to_framework(name, what),
+                None => recorder.add(what),
+            },
         }
         Some(())
     }

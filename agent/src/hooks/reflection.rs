@@ -1,13 +1,15 @@
 //! Classes that code looks up by name or inspects.
 
-use testsift_trace::{Asker, Members, Use};
+use testsift_trace::{Asker, Members, Record, Use};
 
-use super::Argument::This;
+use super::Argument::{Parameter, This};
 use super::{Event, Hook, STRING};
 use crate::origin::Origin;
 use crate::state;
 
 const CLASS: &[&str] = &["java/lang/Class"];
+const SCANNER: &[&str] =
+    &["org/springframework/context/annotation/ClassPathScanningCandidateComponentProvider"];
 const METHODS: &[&str] =
     &["privateGetDeclaredMethods", "privateGetPublicMethods", "getDeclaredClasses", "getPermittedSubclasses"];
 const FIELDS: &[&str] = &["privateGetDeclaredFields", "privateGetPublicFields", "getRecordComponents"];
@@ -19,6 +21,12 @@ pub const HOOKS: &[Hook] = &[
     Hook::new(CLASS, FIELDS, &[This]).on_entry(|event| reflect(event, Members::Fields)),
     Hook::new(CLASS, &["privateGetDeclaredConstructors"], &[This])
         .on_entry(|event| reflect(event, Members::Constructors)),
+    Hook::new(
+        SCANNER,
+        &["addIncludeFilter"],
+        &[Parameter("Lorg/springframework/core/type/filter/TypeFilter;")],
+    )
+    .on_entry(add_filter),
     Hook { nested_names: true, ..Hook::new(CLASS, &["getName"], &[]).on_return(read_name) },
 ];
 
@@ -65,6 +73,16 @@ fn reflect(event: &Event, members: Members) -> Option<()> {
     Some(())
 }
 
+fn add_filter(event: &Event) -> Option<()> {
+    let filter = event.first?;
+    let kind = filter.class().class_name();
+    let wanted = filter.get(c"targetType", c"Ljava/lang/Class;").map(|class| class.class_name());
+    let is_open = !kind.starts_with("org/springframework/")
+        || ["RegexPattern", "AspectJ", "$$Lambda"].iter().any(|part| kind.contains(part))
+        || wanted.is_some_and(|class| class.starts_with("java/"));
+    is_open.then(|| event.recorder().write(&Record::OpenScan))
+}
+
 /// Anonymous classes are matched across renumbering, unless something has seen their number.
 fn read_name(event: &Event) -> Option<()> {
     let name = event.first?.text();
@@ -72,13 +90,16 @@ fn read_name(event: &Event) -> Option<()> {
     let class = name.replace('.', "/");
     event.agent.brief.project_classes.contains(&class).then_some(())?;
     let mut recorder = event.recorder();
-    let stack = event.env.stack(None, 6)?;
-    let is_housekeeping = stack.into_iter().any(|method| {
+    let mut is_housekeeping = false;
+    for method in event.env.stack(None, 8)? {
         let frame = recorder.classes.frame(event.env, method);
-        matches!(frame.origin, Origin::JUnit | Origin::BuildTool)
+        is_housekeeping = matches!(frame.origin, Origin::JUnit | Origin::BuildTool)
             || frame.method.starts_with("getPackageName(")
             || frame.class == "java/lang/ClassLoader"
-            || frame.class.starts_with("java/lang/invoke/")
-    });
+            || frame.class.starts_with("java/lang/invoke/");
+        if is_housekeeping || frame.origin != Origin::Jdk {
+            break;
+        }
+    }
     (!is_housekeeping).then(|| recorder.add(Use::ClassName(class)))
 }

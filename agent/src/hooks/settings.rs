@@ -9,6 +9,11 @@ use crate::recorder::Key;
 
 const SYSTEM: &[&str] = &["java/lang/System"];
 const ENVIRONMENT: &[&str] = &["java/lang/ProcessEnvironment$StringEnvironment"];
+const ENVIRONMENT_VIEWS: &[&str] = &[
+    "java/lang/ProcessEnvironment$StringEntrySet",
+    "java/lang/ProcessEnvironment$StringKeySet",
+    "java/lang/ProcessEnvironment$StringValues",
+];
 const BOOT_SOURCE: &[&str] =
     &["org/springframework/boot/context/properties/source/SpringIterableConfigurationPropertySource"];
 const BOOT_NAME: &str = "Lorg/springframework/boot/context/properties/source/ConfigurationPropertyName;";
@@ -17,10 +22,10 @@ pub const HOOKS: &[Hook] = &[
     Hook::new(SYSTEM, &["getProperty"], &[STRING]).on_entry(read_property),
     Hook::new(SYSTEM, &["setProperty"], &[STRING]).on_entry(write_property),
     Hook::new(SYSTEM, &["getProperties"], &[]).on_return(read_all_properties),
-    Hook::new(SYSTEM, &["getenv"], &[]).on_return(forget_views),
     Hook::new(ENVIRONMENT, &["get", "containsKey"], &[OBJECT]).on_entry(read_variable),
-    Hook::new(ENVIRONMENT, &["entrySet", "keySet", "values", "containsValue"], &[])
-        .on_entry(read_all_variables),
+    Hook::new(ENVIRONMENT_VIEWS, &["iterator"], &[]).on_entry(read_all_variables),
+    Hook::new(&["java/lang/ProcessEnvironment$StringKeySet"], &["contains"], &[OBJECT])
+        .on_entry(read_variable),
     Hook::new(BOOT_SOURCE, &["getConfigurationProperty", "containsDescendantOf"], &[Parameter(BOOT_NAME)])
         .on_entry(bind_prefix),
 ];
@@ -66,16 +71,6 @@ fn read_all_variables(event: &Event) -> Option<()> {
     // Spring lists the variables only to bind some of them: see `bind_prefix`.
     let caller = event.caller().filter(|caller| caller.origin != Origin::Framework(SPRING))?;
     event.input(&caller, false, Use::AllVariables)
-}
-
-/// The map that `System.getenv()` gives caches its views, which would hide all listings but the first.
-fn forget_views(event: &Event) -> Option<()> {
-    let map = event
-        .first
-        .filter(|result| result.class().class_name() == "java/util/Collections$UnmodifiableMap")?;
-    map.set(c"keySet", c"Ljava/util/Set;", None)?;
-    map.set(c"entrySet", c"Ljava/util/Set;", None)?;
-    map.set(c"values", c"Ljava/util/Collection;", None)
 }
 
 fn bind_prefix(event: &Event) -> Option<()> {

@@ -1,7 +1,8 @@
-//! Follows JUnit to learn where tests begin and end, and removes the tests to skip.
+//! Follows JUnit and TestNG to learn where tests begin and end, and removes the tests to skip.
 
 pub mod platform;
 pub mod runners;
+pub mod testng;
 
 use crate::hooks::Event;
 use crate::jvm::Object;

@@ -3,19 +3,24 @@
 //!
 //! Each test descriptor is tagged with its [`Place`].
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use percent_encoding::percent_decode_str;
 use testsift_trace::{Node, Outcome, Role, ScopeId, owner_of};
 
-use super::{class_from, slashed};
+use super::{class_from, dotted, slashed};
 use crate::hooks::Argument::{Parameter, This};
-use crate::hooks::{Argument, Event, Hook};
+use crate::hooks::{Argument, Event, Hook, close_shared};
 use crate::jvm::Object;
+use crate::recorder::Key;
 
 const LISTENER: &[&str] = &["org/junit/platform/launcher/core/ExecutionListenerAdapter"];
 const DESCRIPTOR: Argument = Parameter("Lorg/junit/platform/engine/TestDescriptor;");
 const RESULT: Argument = Parameter("Lorg/junit/platform/engine/TestExecutionResult;");
 const JUPITER: &str = "junit-jupiter";
 const TEST_SEGMENTS: [&str; 3] = ["method", "test-template", "test-factory"];
+
+static IN_USE: AtomicBool = AtomicBool::new(false);
 
 pub const HOOKS: &[Hook] = &[
     // Jupiter makes the test instance and checks conditions before it tells its listeners.
@@ -29,6 +34,9 @@ pub const HOOKS: &[Hook] = &[
         .on_entry(|e| finish(e, e.first?, Outcome::Skipped)),
     Hook::new(LISTENER, &["executionFinished"], &[DESCRIPTOR, RESULT])
         .on_entry(|e| finish(e, e.first?, outcome(e.second))),
+    Hook::new(&["org/junit/platform/suite/engine/SuiteTestDescriptor"], &["discover"], &[This])
+        .on_entry(discover_suite)
+        .on_exit(close_shared),
     Hook::new(&["org/junit/jupiter/engine/JupiterTestEngine"], &["discover"], &[]).on_return(remove_skipped),
     Hook::new(
         &["org/junit/jupiter/engine/discovery/DefaultMethodOrdererContext"],
@@ -36,7 +44,12 @@ pub const HOOKS: &[Hook] = &[
         &[Parameter("Ljava/lang/Class;")],
     )
     .on_entry(note_order),
-    Hook::new(&["org/testng/TestNG"], &["run"], &[]).on_entry(run_testng),
+    Hook::new(&["org/junit/platform/launcher/core/DefaultLauncher"], &["discover", "execute"], &[]).on_entry(
+        |_| {
+            IN_USE.store(true, Ordering::Relaxed);
+            Some(())
+        },
+    ),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -109,6 +122,7 @@ fn describe(segments: &[(String, String)]) -> Option<Node> {
         ..Node::default()
     };
     for (kind, value) in &segments[2..] {
+        node.has_arguments |= kind.ends_with("invocation");
         if kind.starts_with("nested-class") {
             node.name = format!("{}${value}", node.name);
         } else if TEST_SEGMENTS.contains(&kind.as_str()) {
@@ -147,7 +161,10 @@ fn place_for(event: &Event, descriptor: Object) -> Option<Place> {
         Place::Test(id) | Place::InTest(id) => return Some(Place::InTest(id)),
         Place::OtherEngine => {
             let node = Node { whole: true, ..describe(&segments(descriptor)?)? };
-            return Some(Place::Test(event.recorder().open_node(event.env, Role::Test(node), None)));
+            let (key, mut recorder) = (Key::Runner(node.class.clone()), event.recorder());
+            let id = recorder.open_node(event.env, Role::Test(node), None);
+            recorder.receive(&key);
+            return Some(Place::Test(id));
         }
         Place::Jupiter => None,
         Place::Container(id) => Some(id),
@@ -203,6 +220,14 @@ fn finish(event: &Event, descriptor: Object, outcome: Outcome) -> Option<()> {
     Some(())
 }
 
+/// What a suite reads to find its tests, such as Cucumber's features, is an input of that suite alone.
+fn discover_suite(event: &Event) -> Option<()> {
+    let class = event.first.and_then(|suite| describe(&segments(suite)?)).map(|node| node.class);
+    let role = Role::Shared(format!("finding the tests of {}", dotted(class.as_deref().unwrap_or_default())));
+    event.recorder().open_shared(event.env, role, class.map(Key::Runner));
+    Some(())
+}
+
 fn remove_skipped(event: &Event) -> Option<()> {
     let engine = event.first.filter(|_| !event.agent.brief.skipped_tests.is_empty())?;
     // Inside a suite or a test, Jupiter runs on behalf of another class.
@@ -230,7 +255,7 @@ fn note_order(event: &Event) -> Option<()> {
     Some(())
 }
 
-fn run_testng(event: &Event) -> Option<()> {
-    let outside_tests = event.recorder().nodes().next().is_none();
-    outside_tests.then(|| event.agent.give_up("TestNG's own runner is not traced".into()))
+/// Whether the Platform has started to look for tests or to run them.
+pub fn is_in_use() -> bool {
+    IN_USE.load(Ordering::Relaxed)
 }

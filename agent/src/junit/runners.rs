@@ -199,8 +199,9 @@ fn describe(description: Object) -> Option<Node> {
     let class = described_class(description)?;
     let method =
         description.call_text(c"getMethodName").and_then(|name| name.split('[').next().map(str::to_owned));
+    let has_arguments = description.call_text(c"getDisplayName")?.contains('[');
     let name = method.iter().fold(dotted(&class), |class, method| format!("{class}#{method}"));
-    Some(Node { owner: owner_of(&class).to_owned(), name, class, method, ..Node::default() })
+    Some(Node { owner: owner_of(&class).to_owned(), name, class, method, has_arguments, ..Node::default() })
 }
 
 fn start_test(event: &Event, description: Object) -> Option<ScopeId> {

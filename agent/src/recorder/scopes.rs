@@ -177,12 +177,13 @@ impl Recorder {
         self.collect_hits(env, true);
         self.check_at_close(env, index);
         let mut scope = self.open.remove(index);
+        let was_container = !scope.is_test();
         if let Some(parent) = scope.parent.and_then(|parent| self.scope(parent)) {
             parent.children -= 1;
         }
         if let Role::Test(node) | Role::Container(node) = &mut scope.role {
             node.micros = scope.started.elapsed().as_micros() as u64;
-            self.workers.last_node = Some(id);
+            self.workers.node_ended(id, std::mem::take(&mut scope.slots), was_container);
         }
         let result = self.share(&mut scope);
         if result == id {

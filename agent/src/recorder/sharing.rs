@@ -7,18 +7,20 @@ use super::{JVM_SCOPE, OpenScope, Recorder};
 use crate::bridge::Probe;
 use crate::jvm::{Env, Object};
 use crate::origin::Origin;
-use crate::state::{Finding, Slot, SlotId};
+use crate::state::{Finding, Look, Slot, SlotId};
 
 /// What a cached result is asked for by. Numbers are hash codes: a collision only shares too much.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Key {
-    /// The JUnit 4 runner of this class.
+    /// What is prepared for a test class before any test runs: a runner, an instance, a suite's members.
     Runner(String),
     Bundle(String),
     Property(String),
     SpringContext(i32),
     BeanFactory(u32),
     CachedMethod(i32),
+    /// A framework fills a cache of its own, and may call the project to do so.
+    Framework(&'static str),
     /// A key in JUnit's store, and the identity of its value.
     Stored(i32, u32),
 }
@@ -36,6 +38,11 @@ impl Recorder {
     /// earlier one if it only asked a cache.
     pub(super) fn share(&mut self, scope: &mut OpenScope) -> ScopeId {
         let Some(key) = scope.key.take() else { return scope.id };
+        if let Key::Framework(name) = key {
+            let called = scope.uses.iter().filter(|&&id| self.symbols.is_project_code(id));
+            self.frameworks.entry(name).or_default().extend(called);
+            return scope.id;
+        }
         let new = || Shared { latest: scope.id, uses: FxHashSet::default(), inherits: FxHashSet::default() };
         let shared = self.shared.entry(key).or_insert_with(new);
         let known = shared.latest != scope.id
@@ -54,6 +61,13 @@ impl Recorder {
         let Some(latest) = self.shared.get(key).map(|shared| shared.latest) else { return false };
         self.active().for_each(|scope| scope.inherits.extend([latest]));
         true
+    }
+
+    /// Whether this thread is building a context or a bean, whose users will inherit all that it reads.
+    pub fn is_starting_spring(&self) -> bool {
+        let is_spring =
+            |scope: &OpenScope| matches!(scope.key, Some(Key::SpringContext(_) | Key::BeanFactory(_)));
+        self.open.iter().any(|scope| is_spring(scope) && scope.is_on_this_thread())
     }
 
     /// Files what the running scopes have done so far under `key`.
@@ -130,6 +144,8 @@ impl Recorder {
         } else if let Role::Initialiser { class } = &scope.role {
             let (id, own) = (scope.id, self.state.statics_of(class).to_vec());
             self.state.next_round();
+            // It may have left work to another thread, which the running test must be seen to finish.
+            self.open.iter_mut().filter(|open| open.is_test()).for_each(|test| test.slots.extend(&own));
             for slot in own {
                 slots.remove(&slot);
                 let finding = self.look(env, index, slot, id);
@@ -142,7 +158,12 @@ impl Recorder {
     fn look(&mut self, env: Env, index: usize, slot: SlotId, writer: ScopeId) -> Finding {
         // Any open scope but the JVM's may have fetched what this one works on.
         let ran: Vec<_> = self.open.iter().skip(index.min(1)).map(|scope| &scope.uses).collect();
-        self.state.look(env, &mut self.classes, slot, writer, (!self.open[index].has_stored).then_some(&ran))
+        let (ran, threads) = ((!self.open[index].has_stored).then_some(&ran[..]), &self.workers.threads());
+        self.state.look(
+            env,
+            slot,
+            Look { classes: &mut self.classes, writer, ran, threads, finding: Finding::default() },
+        )
     }
 
     /// Looks at `slots` for the scope at `index`, which inherits their writers and may become one.

@@ -11,6 +11,7 @@ use crate::state::{Slot, SlotId};
 struct Symbol {
     /// Until it has been written to the file.
     unwritten: Option<Use>,
+    is_project_code: bool,
     /// The state that the probed code can reach.
     slots: Vec<SlotId>,
     /// On entry, and before returns. A class that is loaded again gets the same ones.
@@ -37,7 +38,11 @@ pub enum Site {
 impl Symbols {
     pub fn intern(&mut self, what: Use) -> UseId {
         *self.ids.entry(what).or_insert_with_key(|what| {
-            self.all.push(Symbol { unwritten: Some(what.clone()), ..Symbol::default() });
+            self.all.push(Symbol {
+                unwritten: Some(what.clone()),
+                is_project_code: matches!(what, Use::Method { .. }),
+                ..Symbol::default()
+            });
             (self.all.len() - 1) as UseId
         })
     }
@@ -48,6 +53,10 @@ impl Symbols {
 
     pub fn slots(&self, id: UseId) -> &[SlotId] {
         &self.all[id as usize].slots
+    }
+
+    pub fn is_project_code(&self, id: UseId) -> bool {
+        self.all[id as usize].is_project_code
     }
 
     pub fn take_unwritten(&mut self, id: UseId) -> Option<Use> {

@@ -1,11 +1,13 @@
 //! Threads that outlive the test that started them. They go on running methods that they entered
 //! long ago, and so hit no probe.
 
+use rustc_hash::FxHashSet;
 use testsift_trace::{ScopeId, Use};
 
 use super::{JVM_SCOPE, Recorder};
 use crate::jvm::{Env, Object, Weak};
 use crate::origin::Origin;
+use crate::state::SlotId;
 
 const DEPTH: usize = 256;
 
@@ -13,13 +15,29 @@ struct Worker {
     thread: Weak,
     /// The scopes whose results may be in its local variables.
     sources: Vec<ScopeId>,
+    /// The state that they could reach, and that it may yet fill.
+    slots: Vec<SlotId>,
     was_in_project_code: bool,
 }
 
 #[derive(Default)]
 pub struct Workers {
     all: Vec<Worker>,
-    pub last_node: Option<ScopeId>,
+    /// The test that ended last and the containers that ended after it, and the state that they could reach.
+    last_nodes: Vec<(ScopeId, FxHashSet<SlotId>)>,
+}
+
+impl Workers {
+    pub fn threads(&self) -> Vec<&Weak> {
+        self.all.iter().map(|worker| &worker.thread).collect()
+    }
+
+    pub fn node_ended(&mut self, id: ScopeId, slots: FxHashSet<SlotId>, is_container: bool) {
+        if !is_container {
+            self.last_nodes.clear();
+        }
+        self.last_nodes.push((id, slots));
+    }
 }
 
 impl Recorder {
@@ -36,7 +54,12 @@ impl Recorder {
                 scope.id
             })
             .collect();
-        self.workers.all.push(Worker { thread: thread.downgrade(), sources, was_in_project_code: false });
+        self.workers.all.push(Worker {
+            thread: thread.downgrade(),
+            sources,
+            slots: Vec::new(),
+            was_in_project_code: false,
+        });
     }
 
     pub(super) fn credit_workers(&mut self, env: Env) {
@@ -69,8 +92,14 @@ impl Recorder {
             }
         }
         if in_project_code {
-            worker.sources.extend(self.workers.last_node.filter(|_| !worker.was_in_project_code));
-            self.active().for_each(|scope| scope.inherits.extend(&worker.sources));
+            for (id, slots) in self.workers.last_nodes.iter().filter(|_| !worker.was_in_project_code) {
+                worker.sources.push(*id);
+                worker.slots.extend(slots);
+            }
+            for scope in self.active() {
+                scope.inherits.extend(&worker.sources);
+                scope.slots.extend(&worker.slots);
+            }
         }
         worker.was_in_project_code = in_project_code;
         Some(())

@@ -41,7 +41,7 @@ pub struct Heap {
 impl Heap {
     /// Credits each changed object to the look's writer, unless the root only counts.
     pub fn walk(&mut self, env: Env, root: Object, counts: bool, look: &mut Look) -> Walk {
-        let Look { classes, writer, ran, finding } = look;
+        let Look { classes, writer, ran, threads, finding } = look;
         let (writer, writers) = ((!counts).then_some(*writer), &mut finding.writers);
         let mut walk = Walk { changed: false, immutable: true, complete: false };
         let mut pending = vec![(root, root.identity_hash())];
@@ -54,7 +54,7 @@ impl Heap {
                 Layout::Primitives(width) => object.length() * width / 256,
                 Layout::Objects => object.length(),
                 Layout::Fields { ref fields, .. } => fields.len(),
-                Layout::ThreadLocal => 1,
+                Layout::ThreadLocal => 32 * (1 + threads.len()),
             };
             if spent >= BUDGET {
                 return walk;
@@ -93,7 +93,12 @@ impl Heap {
                     object.length() == 0
                 }
                 _ => {
-                    add(Value::Reference(self.thread_local_value(env, classes, object)), true);
+                    for thread in
+                        threads.iter().filter_map(|thread| thread.get(env)).chain(env.current_thread())
+                    {
+                        let value = self.thread_local_value(classes, object, thread);
+                        value.into_iter().for_each(|value| add(Value::Reference(Some(value)), true));
+                    }
                     false
                 }
             };
@@ -131,21 +136,18 @@ impl Heap {
         changed
     }
 
-    /// On the current thread.
     fn thread_local_value<'a>(
         &mut self,
-        env: Env<'a>,
         classes: &mut Classes,
         local: Object,
+        thread: Object<'a>,
     ) -> Option<Object<'a>> {
         let mut read = |object, field| self.layouts.read(classes, object, field);
-        let thread = env.current_thread()?;
         ["threadLocals", "inheritableThreadLocals"].into_iter().find_map(|map| {
             let table = read(thread, map).and_then(|map| read(map, "table"))?;
-            let entry = table
-                .elements()
-                .flatten()
-                .find(|&entry| read(entry, "referent").is_some_and(|key| key.is_same(local)))?;
+            let mut entries = table.elements().flatten();
+            let entry =
+                entries.find(|&entry| read(entry, "referent").is_some_and(|key| key.is_same(local)))?;
             read(entry, "value")
         })
     }

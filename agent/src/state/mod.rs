@@ -14,9 +14,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use testsift_classfile::flag;
 use testsift_trace::ScopeId;
 
-use crate::classes::Classes;
+use crate::classes::{Class, Classes};
 use crate::jvm::{Env, Field, Object, Value, Weak};
-use crate::origin::Origin;
+use crate::origin::{self, Origin};
 use gates::{Gates, Ran};
 use heap::Heap;
 
@@ -61,17 +61,21 @@ enum Nature {
 #[derive(Default)]
 pub struct Finding {
     pub changed: bool,
-    /// Only a counter changed.
+    /// A counter changed, or what may have changed cannot be seen.
     pub counted: bool,
     /// The scopes that wrote what is there.
     pub writers: FxHashSet<ScopeId>,
 }
 
-struct Look<'a> {
-    classes: &'a mut Classes,
-    writer: ScopeId,
-    ran: Ran<'a>,
-    finding: Finding,
+/// A look at some state, on behalf of a scope.
+pub struct Look<'a> {
+    pub classes: &'a mut Classes,
+    /// Is credited with any change.
+    pub writer: ScopeId,
+    pub ran: Ran<'a>,
+    /// Those besides the current one whose thread-local values count.
+    pub threads: &'a [&'a Weak],
+    pub finding: Finding,
 }
 
 #[derive(Default)]
@@ -168,17 +172,8 @@ impl State {
         &mut self.heap.layouts.gates
     }
 
-    /// Compares a slot with how it last looked, and credits any change to `writer`. `ran` is the
-    /// code of the scope that it looks for.
-    pub fn look(
-        &mut self,
-        env: Env,
-        classes: &mut Classes,
-        id: SlotId,
-        writer: ScopeId,
-        ran: Ran,
-    ) -> Finding {
-        let mut look = Look { classes, writer, ran, finding: Finding::default() };
+    /// Compares a slot with how it last looked.
+    pub fn look(&mut self, env: Env, id: SlotId, mut look: Look) -> Finding {
         let is_gone = |root: &mut Root| {
             root.nature != Nature::Immutable
                 && env.scoped(heap::CAPACITY, |env| root.look(env, &mut self.heap, &mut look).is_none())
@@ -209,9 +204,14 @@ impl Root {
         if let (Some(object), Nature::Mutable | Nature::Counter) = (object, self.nature) {
             let walk = heap.walk(env, object, self.nature == Nature::Counter, look);
             changed |= walk.changed;
+            let hides_state = hides_state(look.classes.describe(object.class()).1);
+            look.finding.counted |= hides_state;
             if !walk.complete {
                 self.nature = Nature::Unbounded;
-            } else if walk.immutable && self.field.as_ref().is_none_or(|field| field.is(flag::FINAL)) {
+            } else if walk.immutable
+                && !hides_state
+                && self.field.as_ref().is_none_or(|field| field.is(flag::FINAL))
+            {
                 self.nature = Nature::Immutable;
             }
         }
@@ -233,4 +233,10 @@ impl Root {
 
 pub fn is_watched(origin: Origin) -> bool {
     matches!(origin, Origin::Project | Origin::Library)
+}
+
+/// Whether tests can leave something in such an object for each other, as in a mock or a context.
+fn hides_state(class: &Class) -> bool {
+    matches!(class.origin, Origin::Framework(name) if !origin::STATELESS.contains(&name))
+        || class.name.contains("$MockitoMock$")
 }

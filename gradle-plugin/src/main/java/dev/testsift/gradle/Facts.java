@@ -13,6 +13,7 @@ import org.gradle.api.tasks.testing.Test;
 import org.gradle.api.tasks.testing.TestFrameworkOptions;
 import org.gradle.api.tasks.testing.junit.JUnitOptions;
 import org.gradle.api.tasks.testing.junitplatform.JUnitPlatformOptions;
+import org.gradle.api.tasks.testing.testng.TestNGOptions;
 import org.gradle.api.tasks.util.PatternFilterable;
 
 /** Gathers what a Test task knows about itself. */
@@ -95,6 +96,15 @@ final class Facts {
       framework("junit4");
       filter("includeCategories", junit.getIncludeCategories());
       filter("excludeCategories", junit.getExcludeCategories());
+    } else if (options instanceof TestNGOptions) {
+      TestNGOptions testng = (TestNGOptions) options;
+      framework("testng");
+      filter("includeGroups", testng.getIncludeGroups());
+      filter("excludeGroups", testng.getExcludeGroups());
+      request.settings.put("listeners", String.valueOf(testng.getListeners()));
+      request.settings.put("parallel", String.valueOf(testng.getParallel()));
+      // A suite file names its own classes, whatever is excluded.
+      request.flagIf(Flag.NOT_JUNIT, !testng.getSuites(test.getTemporaryDir()).isEmpty());
     } else {
       request.flagIf(Flag.NOT_JUNIT, true);
     }
