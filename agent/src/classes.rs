@@ -41,6 +41,7 @@ const PLAIN_READERS: &[&str] = &[
     "org/assertj/",
     "org/mockito/",
     "io/mockk/",
+    "io/cucumber/",
     "kotlin",
     "groovy/",
     "org/codehaus/groovy/",

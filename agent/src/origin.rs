@@ -64,6 +64,7 @@ const FRAMEWORKS: &[(&str, &[&str])] = &[
     ),
     ("Thymeleaf", &["org/thymeleaf/", "org/attoparser/"]),
     (TESTCONTAINERS, &["org/testcontainers/", "com/github/dockerjava/"]),
+    ("Cucumber", &["io/cucumber/"]),
     ("Kotest", &["io/kotest/"]),
     ("Kotlin", &["kotlin/", "kotlinx/"]),
     ("Groovy", &["groovy/", "org/codehaus/groovy/", "org/apache/groovy/", "org/spockframework/"]),

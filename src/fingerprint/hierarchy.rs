@@ -116,7 +116,9 @@ impl Code {
                 .any(|part| annotation.contains(part))
         };
         let is_test_class = class.annotations.iter().all(is_for_tests) && self.holds_tests(name);
-        let is_plain = class.annotations.is_empty()
+        // Spring Data finds a repository's custom code by this ending alone.
+        let is_plain = !name.ends_with("Impl")
+            && class.annotations.is_empty()
             && class.supertypes.iter().all(|name| PLAIN_SUPERTYPES.contains(&name.as_str()));
         if class.unreadable.is_none()
             && (is_plain || is_test_class || class.place.is_some() || class.is(flag::SYNTHETIC))

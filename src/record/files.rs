@@ -146,6 +146,11 @@ impl<'a> FileUses<'a> {
                 _ => {}
             }
         }
+        // The test runner looks for the folders that it writes its reports to.
+        let is_output = path.starts_with(&target.root) && !self.world.is_source(path);
+        if by == Asker::JUnit && aspect == FileAspect::Kind && is_output && path.extension().is_none() {
+            return None;
+        }
         Some(match (what, access) {
             (_, Access::Missing) => FileInput::Observed(file, ABSENT),
             (Use::File { .. }, _) => FileInput::Present(file),

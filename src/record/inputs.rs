@@ -85,9 +85,10 @@ pub struct Builder<'a, 'w> {
     references: &'a AllReferences,
     files: FileUses<'a>,
     unbuilt: Vec<(&'a str, Touch, Vertex)>,
-    /// The scopes that set up each class's static state. For a framework's, that is the framework's scope.
     initialisers: FxHashMap<&'a str, Vec<Vertex>>,
+    /// The frameworks' scopes, by name and by each class that they loaded.
     frameworks: FxHashMap<&'a str, Vertex>,
+    framework_classes: FxHashMap<&'a str, Vertex>,
     /// The classes of this JVM's tests, and their supertypes.
     test_classes: FxHashSet<&'a str>,
     /// What was reflected on at any time. Whoever asked may have cached the answer.
@@ -112,6 +113,7 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
             unbuilt: Vec::new(),
             initialisers: FxHashMap::default(),
             frameworks: FxHashMap::default(),
+            framework_classes: FxHashMap::default(),
             test_classes: node_classes.into_iter().flat_map(|class| code.lineage(class)).collect(),
             reflected: FxHashSet::default(),
             named_by_number: FxHashSet::default(),
@@ -125,7 +127,7 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
                     builder.frameworks.insert(name, vertex);
                     for what in scope.uses.iter().map(|id| &jvm.uses[id]) {
                         if let Use::Class(class) = what {
-                            builder.initialisers.entry(class).or_default().push(vertex);
+                            builder.framework_classes.insert(class, vertex);
                         }
                     }
                 }
@@ -317,6 +319,8 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
             }
             for (owner, field) in &references.fields {
                 self.touch(&mut named, owner, Touch::Initialised);
+                // A framework's constant can be used without hitting any of its probes.
+                named.inherits.extend(self.framework_classes.get(&**owner));
                 let input = code
                     .get(owner)
                     .map(|_| Input::Field { class: code.stable(owner).to_owned(), name: field.clone() });

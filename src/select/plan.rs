@@ -119,7 +119,10 @@ fn untraceable(request: &Request) -> Option<&'static str> {
             request.flags.contains(&Flag::NoFork),
             "they run inside the build tool's JVM; set forkCount to 1 or more",
         ),
-        (request.flags.contains(&Flag::NotJunit), "this task runs a suite file, another framework, or tests from outside the module"),
+        (
+            request.flags.contains(&Flag::NotJunit),
+            "this task runs a suite file, another framework, or tests from outside the module",
+        ),
     ]
     .into_iter()
     .find_map(|(applies, reason)| applies.then_some(reason))

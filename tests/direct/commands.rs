@@ -20,6 +20,7 @@ pub fn traced_trials() -> Vec<Trial> {
         select_lists_the_modes_for_an_unknown_one,
         mode_off_loads_no_agent_and_makes_no_store,
         an_audit_names_only_the_failure_that_selection_would_hide,
+        an_audit_calls_a_failure_on_unchanged_classes_flaky,
     ]
 }
 
@@ -91,4 +92,14 @@ fn an_audit_names_only_the_failure_that_selection_would_hide() {
     assert_says(&audit.output, "would have hidden 1 failure: shop.CartTest#hearsNothing");
     project.mode = "select";
     project.build().assert(2, &["hearsNothing", "totals"]);
+}
+
+fn an_audit_calls_a_failure_on_unchanged_classes_flaky() {
+    let test = "@Test public void hearsNothing() throws Exception { assertEquals(-1, System.in.read()); }";
+    let mut project = Project::sample_with(test, "");
+    project.build().assert(3, &[]);
+    (project.mode, project.stdin) = ("audit", "noise");
+    let audit = project.build().output;
+    assert_says(&audit, "audit: flaky: shop.CartTest#hearsNothing would have been skipped");
+    assert!(!audit.contains("miss"), "{audit}");
 }

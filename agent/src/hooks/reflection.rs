@@ -78,7 +78,7 @@ fn add_filter(event: &Event) -> Option<()> {
     let kind = filter.class().class_name();
     let wanted = filter.get(c"targetType", c"Ljava/lang/Class;").map(|class| class.class_name());
     let is_open = !kind.starts_with("org/springframework/")
-        || ["RegexPattern", "AspectJ", "$$Lambda"].iter().any(|part| kind.contains(part))
+        || ["RegexPattern", "AspectJ"].iter().any(|part| kind.contains(part))
         || wanted.is_some_and(|class| class.starts_with("java/"));
     is_open.then(|| event.recorder().write(&Record::OpenScan))
 }

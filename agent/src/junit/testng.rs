@@ -21,7 +21,7 @@ const FAILURE: i32 = 2;
 const SKIP: i32 = 3;
 
 pub const HOOKS: &[Hook] = &[
-    Hook::new(&["org/testng/TestNG"], &["run"], &[]).on_entry(check_version),
+    Hook::new(&["org/testng/TestNG"], &["run"], &[]).on_entry(start_run),
     Hook::new(&["org/testng/internal/ClassImpl"], &["getDefaultInstance"], &[This])
         .on_entry(make_instance)
         .on_exit(close_shared),
@@ -34,18 +34,16 @@ thread_local! {
     /// For each worker on this thread's stack, the test that it opened.
     static WORKING: RefCell<Vec<Option<ScopeId>>> = const { RefCell::new(Vec::new()) };
 }
+static ANY_REPORTED: AtomicBool = AtomicBool::new(false);
 static ANY_FAILED: AtomicBool = AtomicBool::new(false);
 
 /// Whether TestNG runs for the build itself, and not for the JUnit Platform or inside a test.
 static IS_RUNNER: AtomicBool = AtomicBool::new(false);
 
-fn check_version(event: &Event) -> Option<()> {
-    if event.recorder().nodes().next().is_some() || super::platform::is_in_use() {
-        return None;
-    }
-    IS_RUNNER.store(true, Ordering::Relaxed);
-    let is_old = event.env.find_class(c"org/testng/internal/TestListenerHelper").is_none();
-    is_old.then(|| event.agent.give_up("TestNG is older than 7".into()))
+fn start_run(event: &Event) -> Option<()> {
+    let is_runner = event.recorder().nodes().next().is_none() && !super::platform::is_in_use();
+    IS_RUNNER.fetch_or(is_runner, Ordering::Relaxed);
+    Some(())
 }
 
 /// TestNG makes the instances of all classes before it runs any.
@@ -110,11 +108,15 @@ fn sole_class(worker: Object) -> Option<String> {
 fn finish_work(event: &Event) -> Option<()> {
     let id = WORKING.with_borrow_mut(Vec::pop)??;
     event.recorder().close(event.env, id);
+    if !ANY_REPORTED.load(Ordering::Relaxed) {
+        event.agent.give_up("this TestNG reports results in a way that testsift does not know".into());
+    }
     Some(())
 }
 
 fn report(event: &Event, result: Object) -> Option<()> {
     let status = result.call_int(c"getStatus").filter(|_| IS_RUNNER.load(Ordering::Relaxed))?;
+    ANY_REPORTED.store(true, Ordering::Relaxed);
     // A try that is repeated counts as skipped, and so does a test after a failed set-up.
     let retried = || {
         result

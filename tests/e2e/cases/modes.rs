@@ -20,6 +20,9 @@ fn check_modes(project: &mut Project, build: impl Fn(&mut Project, &str) -> Resu
     build(project, "all")?.expect(RUNS_ALL)?;
     build(project, "select")?.expect(RUNS_NOTHING)?;
     build(project, "all")?.expect(RUNS_ALL)?;
+    build(project, "audit")?
+        .expect(RUNS_ALL)?
+        .expect("says: audit: selection would have hidden no failure")?;
     Ok(())
 }
 
