@@ -12,7 +12,9 @@ use crate::words;
 
 fn read(path: &Path) -> Result<Code> {
     ensure!(path.exists(), "there is no {}", path.display());
-    let code = ClassPath::read(&[path.to_owned()], |_| true, &Cache::NONE)?.code;
+    let mut class_path = ClassPath::scan(&[path.to_owned()], |_| true, &Cache::NONE)?;
+    class_path.load_classes(&Cache::NONE)?;
+    let code = class_path.code;
     ensure!(code.iter().next().is_some(), "{} holds no class files", path.display());
     Ok(code)
 }

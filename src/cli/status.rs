@@ -22,7 +22,7 @@ pub fn next_selection(
     {
         return Ok(None);
     }
-    Ok(Some(World::read(&plan.target, &store.cache(), None)?.select(history).0))
+    Ok(Some(World::scan(&plan.target, &store.cache(), None)?.select(history, &store.cache())?.0))
 }
 
 pub fn when(run: &Run) -> String {

@@ -27,6 +27,7 @@ pub struct Entry {
 
 pub struct ClassPath {
     pub entries: Vec<Entry>,
+    /// Empty until [`Self::load_classes`].
     pub code: Code,
     /// The entry that each project class comes from.
     homes: FxHashMap<String, usize>,
@@ -35,7 +36,7 @@ pub struct ClassPath {
 impl ClassPath {
     /// Folders are the project's, and so are the jars that `is_project` picks. Paths that are not
     /// there are left out, as the JVM leaves them out.
-    pub fn read(paths: &[PathBuf], is_project: impl Fn(&Path) -> bool, cache: &Cache) -> Result<Self> {
+    pub fn scan(paths: &[PathBuf], is_project: impl Fn(&Path) -> bool, cache: &Cache) -> Result<Self> {
         let jar_paths: Vec<_> =
             paths.iter().filter(|path| path.is_file()).map(|path| (&**path, is_project(path))).collect();
         let mut jars: FxHashMap<_, _> =
@@ -53,7 +54,15 @@ impl ClassPath {
             entries.push(Entry { path: path.clone(), jar, class_files });
         }
 
-        let (mut classes, mut homes) = (FxHashMap::default(), FxHashMap::default());
+        Ok(Self { entries, code: Code::default(), homes: FxHashMap::default() })
+    }
+
+    /// Fills `code`, unless that is done.
+    pub fn load_classes(&mut self, cache: &Cache) -> Result<()> {
+        if !self.homes.is_empty() {
+            return Ok(());
+        }
+        let (entries, homes, mut classes) = (&self.entries, &mut self.homes, FxHashMap::default());
         let mut variants = BTreeMap::<&str, Vec<Fingerprint>>::new();
         for (index, entry) in entries.iter().enumerate() {
             let mut visible = Vec::new();
@@ -86,7 +95,8 @@ impl ClassPath {
                 Class::opaque(of(&(contents, plain)), "it has variants for several JDKs".into()),
             );
         }
-        Ok(Self { code: Code::new(classes), entries, homes })
+        self.code = Code::new(classes);
+        Ok(())
     }
 
     /// Reads project classes again, to give `read` their bytes.

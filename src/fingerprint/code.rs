@@ -93,8 +93,10 @@ impl Code {
 
     pub fn method(&self, class: &str, key: &str) -> Option<&Member> {
         let methods = &self.get(class)?.methods;
-        let plain = methods.iter().find(|method| method.lambda_key.as_ref().unwrap_or(&method.name) == key);
-        plain.or_else(|| methods.iter().find(|method| self.key(class, method) == key))
+        if key.contains(LOCAL_MARK) || key.starts_with("access$") {
+            return methods.iter().find(|method| self.key(class, method) == key);
+        }
+        methods.iter().find(|method| method.lambda_key.as_ref().unwrap_or(&method.name) == key)
     }
 
     /// Fills a digest's blanks with stable names.

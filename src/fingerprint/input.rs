@@ -89,6 +89,40 @@ pub enum Runtime {
     Settings,
 }
 
+impl Input {
+    /// Whether its fingerprint is worked out from the project's classes, and depends on nothing but
+    /// the class files and jars.
+    pub fn is_code(&self) -> bool {
+        match self {
+            Self::Method { .. }
+            | Self::Class(_)
+            | Self::Field { .. }
+            | Self::Dispatch { .. }
+            | Self::Overrides(_)
+            | Self::Members { .. }
+            | Self::ClassName(_)
+            | Self::Test { .. }
+            | Self::Fixture(_)
+            | Self::Roster(_)
+            | Self::Scanned(_)
+            | Self::Package(_) => true,
+            Self::Resource { .. }
+            | Self::File { .. }
+            | Self::Property(_)
+            | Self::AllProperties
+            | Self::Variable(_)
+            | Self::VariablePrefix(_)
+            | Self::AllVariables
+            | Self::External(_)
+            | Self::AllCode
+            | Self::AllJars
+            | Self::Runtime(_)
+            | Self::Modules
+            | Self::Filter => false,
+        }
+    }
+}
+
 /// Fits into "… changed".
 impl fmt::Display for Input {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -76,7 +76,7 @@ impl Code {
     /// One test method's annotations and parameters. `None` if no project class declares it.
     pub fn test_declaration(&self, class: &str, method: &str) -> Option<Fingerprint> {
         self.declared(self.lineage(class), |_, member| {
-            member.name.contains('(') && member.simple_name() == method
+            member.name.strip_prefix(method).is_some_and(|rest| rest.starts_with('('))
         })
     }
 

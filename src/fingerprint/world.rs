@@ -40,8 +40,9 @@ pub struct World<'a> {
 }
 
 impl<'a> World<'a> {
-    /// `settled_before` is the start of the run that is being recorded, if one is.
-    pub fn read(target: &'a Target, cache: &Cache, settled_before: Option<SystemTime>) -> Result<Self> {
+    /// Its classes are yet to be loaded. `settled_before` is the start of the run that is being
+    /// recorded, if one is.
+    pub fn scan(target: &'a Target, cache: &Cache, settled_before: Option<SystemTime>) -> Result<Self> {
         // A library is traced by class and the project by method, so a wrong guess is never unsafe.
         let is_project = |jar: &Path| {
             jar.starts_with(&target.root)
@@ -54,7 +55,7 @@ impl<'a> World<'a> {
         Ok(Self {
             target,
             settings: Settings::load(&target.root)?,
-            class_path: ClassPath::read(&paths, is_project, cache)?,
+            class_path: ClassPath::scan(&paths, is_project, cache)?,
             files: Files { settled_before },
             project: OnceLock::new(),
         })

@@ -17,7 +17,7 @@ use anyhow::Result;
 use crate::fingerprint::World;
 use crate::protocol::Flag;
 use crate::select::{Changes, Decision, Plan, Reason};
-use crate::store::{History, Run, Store};
+use crate::store::{History, LastCheck, Run, Store};
 use crate::words::{count, number};
 use graph::Interner;
 use jvm::Jvm;
@@ -28,7 +28,8 @@ pub fn record(run: &Path, passed: bool) -> Result<Vec<String>> {
     let (plan, started) = Plan::load(run)?;
     let mut jvms = Jvm::read_all(run, &plan.target)?;
     let store = Store::open(&plan.target.root)?;
-    let world = World::read(&plan.target, &store.cache(), Some(started))?;
+    let mut world = World::scan(&plan.target, &store.cache(), Some(started))?;
+    world.class_path.load_classes(&store.cache())?;
     if world.class_path.all_code() != plan.all_code {
         jvms.iter_mut().for_each(|jvm| jvm.fault = Some("classes changed while the tests ran".into()));
     }
@@ -61,8 +62,10 @@ pub fn record(run: &Path, passed: bool) -> Result<Vec<String>> {
             history.last_run() + 1,
             Run { unix_seconds: jiff::Timestamp::now().as_second(), commit, all_code: plan.all_code },
         );
-        let holding =
-            Changes::new(history, |input| world.fingerprint(input, &history.foreign_types)).holding();
+        history.last_check = LastCheck::default();
+        let changes = Changes::new(history, &world);
+        let holding = changes.holding();
+        history.last_check = changes.into_check(&world);
         traces.add_to(history, &holding);
         jvms.iter().flat_map(Jvm::unproven_owners).for_each(|owner| drop(history.classes.remove(owner)));
         if jvms.iter().any(|jvm| jvm.gave_up) {

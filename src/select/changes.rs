@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::fingerprint::{Fingerprint, Input, UNSETTLED};
-use crate::store::{FactId, History, ScopeId, Trace};
+use crate::fingerprint::{Fingerprint, Input, UNSETTLED, World, of};
+use crate::store::{Fact, FactId, History, LastCheck, ScopeId, Trace};
 
 /// One changed input of a trace.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -32,11 +32,30 @@ pub struct Changes<'a> {
     spoilers: Vec<Option<Spoiler>>,
 }
 
+fn check_key(world: &World) -> Fingerprint {
+    of(&(env!("CARGO_PKG_VERSION"), world.class_path.all_code()))
+}
+
 impl<'a> Changes<'a> {
-    pub fn new(history: &'a History, now: impl Fn(&Input) -> Fingerprint + Sync) -> Self {
-        let facts = history.facts.par_iter();
-        let changed: Vec<_> =
-            facts.map(|fact| fact.fingerprint == UNSETTLED || fact.fingerprint != now(&fact.input)).collect();
+    /// Whether [`Self::new`] needs the world's classes loaded.
+    pub fn need_classes(history: &History, world: &World) -> bool {
+        history.last_check.key != check_key(world)
+    }
+
+    pub fn into_check(self, world: &World) -> LastCheck {
+        LastCheck { key: check_key(world), changed: self.changed }
+    }
+
+    pub fn new(history: &'a History, world: &World) -> Self {
+        let known = (history.last_check.key == check_key(world)).then_some(&history.last_check.changed);
+        let has_changed = |(at, fact): (usize, &Fact)| match known.filter(|_| fact.input.is_code()) {
+            Some(changed) => changed[at],
+            None => {
+                fact.fingerprint == UNSETTLED
+                    || fact.fingerprint != world.fingerprint(&fact.input, &history.foreign_types)
+            }
+        };
+        let changed: Vec<_> = history.facts.par_iter().enumerate().map(has_changed).collect();
         let mut spoilers = Vec::<Option<Spoiler>>::with_capacity(history.scopes.len());
         for (id, scope) in history.scopes.iter().enumerate() {
             let own = scope.facts.iter().filter(|&&fact| changed[fact as usize]).map(|&fact| {

@@ -15,7 +15,7 @@ use testsift_trace::{Brief, owner_of};
 use super::{Changes, Decision, Reason, Selection, select};
 use crate::fingerprint::{Fingerprint, Input, Runtime, World};
 use crate::protocol::{Answer, Flag, Mode, Request, VERSION};
-use crate::store::{self, History, Store, Trace};
+use crate::store::{self, Cache, History, Store, Trace};
 use crate::target::Target;
 use crate::{bundle, words};
 
@@ -61,8 +61,11 @@ impl Plan {
 
 impl World<'_> {
     /// What would run now, and what has changed for the tests that do.
-    pub fn select(&self, history: &History) -> (Selection, Vec<String>) {
-        let changes = Changes::new(history, |input| self.fingerprint(input, &history.foreign_types));
+    pub fn select(&mut self, history: &History, cache: &Cache) -> Result<(Selection, Vec<String>)> {
+        if Changes::need_classes(history, self) {
+            self.class_path.load_classes(cache)?;
+        }
+        let changes = Changes::new(history, self);
         let owners = self.class_path.classes_in(&self.target.test_class_dirs).map(owner_of).collect();
         let selection = select(history, &changes, owners, &self.settings, jiff::Timestamp::now().as_second());
         let mut latest = Vec::new();
@@ -79,7 +82,7 @@ impl World<'_> {
         }
         let mut named = BTreeSet::new();
         let inputs = changes.inputs_of(latest).into_iter().map(Input::to_string);
-        (selection, inputs.filter(|input| named.insert(input.clone())).collect())
+        Ok((selection, inputs.filter(|input| named.insert(input.clone())).collect()))
     }
 }
 
@@ -146,8 +149,8 @@ fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Res
     let store = Store::open(&request.root)?;
     let target = Target::new(request, store.salt()?);
     let history = store.history(&target.name)?;
-    let world = World::read(&target, &store.cache(), None)?;
-    let (mut selection, changed) = world.select(&history);
+    let mut world = World::scan(&target, &store.cache(), None)?;
+    let (mut selection, changed) = world.select(&history, &store.cache())?;
 
     let forced = forced(&target, mode, &selection);
     let all_code = world.class_path.all_code();
@@ -162,6 +165,9 @@ fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Res
     let names =
         |classes: &[(&String, _)]| classes.iter().map(|(owner, _)| words::dotted(owner)).collect::<Vec<_>>();
     let (run_classes, skip_classes) = (names(&running), names(&skipping));
+    if !running.is_empty() {
+        world.class_path.load_classes(&store.cache())?;
+    }
     let brief = (!running.is_empty()).then(|| {
         let skipped = running.iter().map(|(owner, class)| {
             (owner.to_string(), class.skipped().map(|(name, _)| name.clone()).collect())

@@ -20,6 +20,16 @@ pub struct History {
     /// Numbered from the first.
     pub runs: BTreeMap<u32, Run>,
     pub foreign_types: ForeignTypes,
+    pub last_check: LastCheck,
+}
+
+/// Which facts did not hold after the latest run. While the class path stays the same, those about
+/// code need no second look.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct LastCheck {
+    /// Of the class path, and of the release that checked.
+    pub key: Fingerprint,
+    pub changed: Vec<bool>,
 }
 
 /// An input, and the fingerprint that it had.
@@ -133,6 +143,7 @@ impl History {
     pub fn collect_garbage(&mut self) {
         let traces: Vec<Trace> = self.traces_mut().map(|trace| *trace).collect();
         let (scopes, facts) = (self.reached(&traces), self.facts_of(&traces));
+        keep(&mut self.last_check.changed, &facts);
         let (scopes, facts) = (keep(&mut self.scopes, &scopes), keep(&mut self.facts, &facts));
         let runs: BTreeSet<_> = traces.iter().map(|trace| trace.run).chain([self.last_run()]).collect();
         self.runs.retain(|run, _| runs.contains(run));
