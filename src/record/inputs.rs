@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
-use testsift_classfile::flag;
 use testsift_trace::{Access, Asker, MOCKITO, Members, Node, Role, Use, UseId};
 
 use super::files::{FileInput, FileUses};
@@ -70,9 +69,9 @@ pub enum Touch {
 
 /// What one use adds to each scope that holds it.
 #[derive(Clone, Default)]
-struct Meaning {
-    facts: Vec<FactId>,
-    inherits: Vec<Vertex>,
+pub struct Meaning {
+    pub facts: Vec<FactId>,
+    pub inherits: Vec<Vertex>,
 }
 
 /// Builds a graph whose first vertices are the JVM's scopes, in the file's order.
@@ -82,18 +81,18 @@ pub struct Builder<'a, 'w> {
     pub interner: &'a mut Interner<'w>,
     pub graph: Graph,
     pub touches: FxHashMap<(&'a str, Touch), Vertex>,
-    references: &'a AllReferences,
+    pub references: &'a AllReferences,
     files: FileUses<'a>,
     unbuilt: Vec<(&'a str, Touch, Vertex)>,
-    initialisers: FxHashMap<&'a str, Vec<Vertex>>,
+    pub initialisers: FxHashMap<&'a str, Vec<Vertex>>,
     /// The frameworks' scopes, by name and by each class that they loaded.
     frameworks: FxHashMap<&'a str, Vertex>,
-    framework_classes: FxHashMap<&'a str, Vertex>,
+    pub framework_classes: FxHashMap<&'a str, Vertex>,
     /// The classes of this JVM's tests, and their supertypes.
     test_classes: FxHashSet<&'a str>,
     /// What was reflected on at any time. Whoever asked may have cached the answer.
-    reflected: FxHashSet<(&'a str, Members)>,
-    named_by_number: FxHashSet<&'a str>,
+    pub reflected: FxHashSet<(&'a str, Members)>,
+    pub named_by_number: FxHashSet<&'a str>,
     meanings: FxHashMap<UseId, Meaning>,
 }
 
@@ -241,11 +240,11 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
         meaning
     }
 
-    fn add_facts(&mut self, meaning: &mut Meaning, inputs: impl IntoIterator<Item = Input>) {
+    pub fn add_facts(&mut self, meaning: &mut Meaning, inputs: impl IntoIterator<Item = Input>) {
         meaning.facts.extend(inputs.into_iter().map(|input| self.interner.fact(input)));
     }
 
-    fn touch(&mut self, meaning: &mut Meaning, class: &'a str, touch: Touch) {
+    pub fn touch(&mut self, meaning: &mut Meaning, class: &'a str, touch: Touch) {
         if !class.starts_with("java/") && !class.starts_with('[') {
             meaning.inherits.push(*self.touches.entry((class, touch)).or_insert_with(|| {
                 let vertex = self.graph.add();
@@ -295,112 +294,6 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
                 }
             },
         }
-        meaning
-    }
-
-    fn method(&mut self, meaning: &mut Meaning, class: &'a str, name: &str) {
-        let code = self.code;
-        // JaCoCo adds methods that the class file lacks.
-        let method = code.get(class).and_then(|own| own.methods.iter().find(|method| method.name == name));
-        let input = method.map(|method| Input::Method {
-            class: code.stable(class).to_owned(),
-            key: code.key(class, method).into(),
-        });
-        self.add_facts(meaning, input);
-
-        // What the method names is the same for every test, so it is stored once.
-        let mut named = Meaning::default();
-        self.touch(&mut named, class, Touch::Initialised);
-        if let Some(references) =
-            self.references_of(class).and_then(|references| references.methods.get(name))
-        {
-            for class in references.classes.iter().chain(&references.declared) {
-                self.touch(&mut named, class, Touch::Named);
-            }
-            for (owner, field) in &references.fields {
-                self.touch(&mut named, owner, Touch::Initialised);
-                // A framework's constant can be used without hitting any of its probes.
-                named.inherits.extend(self.framework_classes.get(&**owner));
-                let input = code
-                    .get(owner)
-                    .map(|_| Input::Field { class: code.stable(owner).to_owned(), name: field.clone() });
-                self.add_facts(&mut named, input);
-            }
-            for (owner, called) in references.calls.iter().filter(|(_, called)| !called.starts_with("<init>"))
-            {
-                self.touch(&mut named, owner, Touch::Named);
-                // No probe reports a method that has no code.
-                let declared = code
-                    .known(code.lineage(owner))
-                    .find_map(|(_, class)| class.methods.iter().find(|m| m.name == *called));
-                if declared.is_some_and(|method| method.is(flag::ABSTRACT) || method.is(flag::NATIVE)) {
-                    self.add_facts(
-                        &mut named,
-                        [Input::Dispatch { class: code.stable(owner).to_owned(), key: called.clone() }],
-                    );
-                }
-            }
-        }
-        let vertex = self.graph.add();
-        (self.graph.at(vertex).facts, self.graph.at(vertex).inherits) = (named.facts, named.inherits);
-        meaning.inherits.push(vertex);
-    }
-
-    pub fn references_of(&self, class: &str) -> Option<&'a References> {
-        self.references.get(class)?.as_ref()
-    }
-
-    fn named(&mut self, name: &'a str) -> Meaning {
-        let (mut meaning, code) = (Meaning::default(), self.code);
-        let stable = || code.stable(name).to_owned();
-        let Some(class) = code.get(name) else {
-            // A class that is nowhere on the class path was generated, or is the JDK's.
-            let (fact, fingerprint) = self.interner.current(Input::Class(stable()));
-            meaning.facts.extend((fingerprint != ABSENT).then_some(fact));
-            for needed in self.jvm.library_needs.get(name).into_iter().flatten() {
-                self.touch(&mut meaning, needed, Touch::Named);
-            }
-            return meaning;
-        };
-        let untraced = class.unreadable.is_some() || self.jvm.unprobed.contains(name);
-        // A class with a supertype that the agent has not seen was never linked, so had no instance.
-        let linked = code.overrides(name, &self.interner.foreign_types).is_some();
-        let inputs = [
-            Some(Input::Class(stable())),
-            linked.then(|| Input::Overrides(stable())),
-            untraced.then_some(Input::AllCode),
-            self.named_by_number.contains(name).then(|| Input::ClassName(stable())),
-        ];
-        self.add_facts(&mut meaning, inputs.into_iter().flatten());
-        let references = self.references_of(name);
-        let mut others: Vec<_> = class.supertypes.iter().chain(&class.annotations).collect();
-        others.extend(references.into_iter().flat_map(|references| &references.header));
-        for members in [Members::Constructors, Members::Methods, Members::Fields] {
-            // An annotation's elements and their defaults are read wherever it is used.
-            if self.reflected.contains(&(name, members))
-                || members == Members::Methods && class.is(flag::ANNOTATION)
-            {
-                self.add_facts(&mut meaning, [Input::Members { class: stable(), members }]);
-                let types = references
-                    .map(|all| if members == Members::Fields { &all.field_types } else { &all.method_types });
-                others.extend(types.into_iter().flatten());
-                others.extend(class.member_classes.iter().filter(|_| members == Members::Methods));
-            }
-        }
-        others.into_iter().for_each(|other| self.touch(&mut meaning, other, Touch::Named));
-        // The JDK hands out an enum's constants without running any of its code.
-        if class.is(flag::ENUM) {
-            self.touch(&mut meaning, name, Touch::Initialised);
-        }
-        meaning
-    }
-
-    fn initialised(&mut self, name: &'a str) -> Meaning {
-        let mut meaning = Meaning::default();
-        self.touch(&mut meaning, name, Touch::Named);
-        meaning.inherits.extend(self.initialisers.get(name).into_iter().flatten());
-        let needs = self.code.get(name).map(|class| &class.supertypes).or(self.jvm.library_needs.get(name));
-        needs.into_iter().flatten().for_each(|needed| self.touch(&mut meaning, needed, Touch::Initialised));
         meaning
     }
 }

@@ -1,6 +1,7 @@
 //! Moves the agent's trace files into the store.
 
 mod audit;
+mod code;
 mod files;
 mod graph;
 mod inputs;
