@@ -144,10 +144,9 @@ impl Classes {
 
     /// Only the innermost frame that is not the JDK's.
     pub fn nearest_origin(&mut self, env: Env) -> Origin {
-        match self.caller_within(env, SHALLOW).origin {
-            Origin::Jdk => self.caller_within(env, DEEP).origin,
-            origin => origin,
-        }
+        let mut origins =
+            [SHALLOW / 2, SHALLOW, DEEP].into_iter().map(|depth| self.caller_within(env, depth).origin);
+        origins.find(|&origin| origin != Origin::Jdk).unwrap_or(Origin::Jdk)
     }
 
     /// Whether a hooked method of JUnit's is at work for JUnit itself, not for an extension.

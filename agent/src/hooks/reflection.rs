@@ -33,10 +33,12 @@ pub const HOOKS: &[Hook] = &[
 fn look_up(event: &Event, initialise: bool) -> Option<()> {
     let class = event.first?.text().replace('.', "/");
     let origin = Origin::of_caller(&class, &event.agent.brief);
-    if matches!(origin, Origin::Jdk | Origin::BuildTool) || class.starts_with('[') {
+    if matches!(origin, Origin::Jdk | Origin::BuildTool | Origin::JUnit) || class.starts_with('[') {
         return None;
     }
-    let asker = event.recorder().classes.nearest_origin(event.env);
+    // Inside a test, a project class counts whoever asks, and finding that out is slow.
+    let is_plain = origin == Origin::Project && event.recorder().nodes().next().is_some();
+    let asker = if is_plain { Origin::Project } else { event.recorder().classes.nearest_origin(event.env) };
     let by = if matches!(asker, Origin::JUnit | Origin::BuildTool) { Asker::JUnit } else { Asker::Library };
     let what = Use::Lookup { class, initialise, by };
     match asker {
@@ -58,13 +60,16 @@ fn reflect(event: &Event, members: Members) -> Option<()> {
     let what = match origin {
         Origin::Project => {
             let by = |by| Use::Reflection { class: name.clone(), members, by };
-            if recorder.has(&by(Asker::Library)) {
-                return None;
+            // Once others have looked, JUnit's look inside a test adds nothing, so who asks does not matter.
+            let what = by(Asker::Library);
+            if recorder.knows(&what) && recorder.nodes().next().is_some() {
+                recorder.add(what);
+                return Some(());
             }
             match recorder.classes.nearest_origin(event.env) {
                 Origin::BuildTool => return None,
                 Origin::JUnit => by(Asker::JUnit),
-                _ => by(Asker::Library),
+                _ => what,
             }
         }
         _ => Use::Class(name),

@@ -84,8 +84,20 @@ fn description_of(object: Object) -> Option<Object> {
     object.call(c"getDescription", c"()Lorg/junit/runner/Description;", &[])
 }
 
+fn display_name(description: Object) -> Option<String> {
+    description.get(c"fDisplayName", c"Ljava/lang/String;").map(Object::text)
+}
+
+/// The class and the method in `method(class)` or `class`. JUnit's own getters use a slow pattern.
+fn split_name(display_name: &str) -> (String, Option<&str>) {
+    match display_name.strip_suffix(')').and_then(|name| name.rsplit_once('(')) {
+        Some((method, class)) => (slashed(class), Some(method)),
+        None => (slashed(display_name), None),
+    }
+}
+
 fn described_class(description: Object) -> Option<String> {
-    description.call_text(c"getClassName").as_deref().map(slashed)
+    Some(split_name(&display_name(description)?).0)
 }
 
 /// The container that work on this thread belongs to. A parallel runner's threads have none of
@@ -196,10 +208,10 @@ fn remove_junit_3_tests(event: &Event, runner: Object, owner: &str) -> Option<()
 
 /// The runs of a parameterized test, `adds[0]` and `adds[1]`, are one test.
 fn describe(description: Object) -> Option<Node> {
-    let class = described_class(description)?;
-    let method =
-        description.call_text(c"getMethodName").and_then(|name| name.split('[').next().map(str::to_owned));
-    let has_arguments = description.call_text(c"getDisplayName")?.contains('[');
+    let display_name = display_name(description)?;
+    let (class, method) = split_name(&display_name);
+    let has_arguments = method.is_some_and(|method| method.contains('['));
+    let method = method.and_then(|method| method.split('[').next()).map(str::to_owned);
     let name = method.iter().fold(dotted(&class), |class, method| format!("{class}#{method}"));
     Some(Node { owner: owner_of(&class).to_owned(), name, class, method, has_arguments, ..Node::default() })
 }
@@ -217,13 +229,13 @@ fn start_test(event: &Event, description: Object) -> Option<ScopeId> {
         event.agent.give_up(format!("{} ran outside any runner that testsift knows", node.name));
     }
     let id = event.recorder().open_node(event.env, Role::Test(node), container.map(|(id, _)| id));
-    let name = description.call_text(c"getDisplayName")?;
+    let name = display_name(description)?;
     REGISTRY.lock().ok()?.tests.entry(name).or_default().push(id);
     Some(id)
 }
 
 fn finish_test(event: &Event) -> Option<()> {
-    let name = event.first?.call_text(c"getDisplayName")?;
+    let name = display_name(event.first?)?;
     let id = REGISTRY.lock().ok()?.tests.get_mut(&name)?.pop()?;
     event.recorder().close(event.env, id);
     Some(())
@@ -232,7 +244,7 @@ fn finish_test(event: &Event) -> Option<()> {
 fn ignore_test(event: &Event) -> Option<()> {
     let description = event.first?;
     container_for(event, Some(&described_class(description)?))?;
-    description.call_text(c"getMethodName")?;
+    describe(description)?.method?;
     let id = start_test(event, description)?;
     event.recorder().note_outcome(id, Outcome::Skipped);
     finish_test(event)
@@ -240,7 +252,7 @@ fn ignore_test(event: &Event) -> Option<()> {
 
 fn report(event: &Event, outcome: Outcome) -> Option<()> {
     let description = description_of(event.first?)?;
-    let name = description.call_text(c"getDisplayName")?;
+    let name = display_name(description)?;
     let tests = REGISTRY.lock().ok()?.tests.get(&name).cloned().unwrap_or_default();
     if tests.is_empty() && !inside_test(event) {
         match container_for(event, described_class(description).as_deref()) {

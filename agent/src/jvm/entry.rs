@@ -55,6 +55,9 @@ fn load(vm: *mut JavaVM, options: &CStr) -> Option<()> {
     capabilities.set_can_retransform_classes(true);
     capabilities.set_can_tag_objects(true);
     jvmti!(env, AddCapabilities, &capabilities)?;
+    // Not every JVM has this one, and it only saves time.
+    capabilities.set_can_get_thread_cpu_time(true);
+    jvmti!(env, AddCapabilities, &capabilities);
     // SAFETY: every field is an optional function pointer, for which zero is `None`.
     let mut callbacks: jvmtiEventCallbacks = unsafe { std::mem::zeroed() };
     callbacks.VMInit = Some(vm_init);

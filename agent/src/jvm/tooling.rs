@@ -136,6 +136,13 @@ impl<'a> Object<'a> {
         ids.into_iter().filter_map(describe).collect()
     }
 
+    /// Of a thread, in nanoseconds.
+    pub fn cpu_time(self) -> Option<i64> {
+        let mut time = 0;
+        jvmti!(self.env, GetThreadCpuTime, self.raw(), &mut time)?;
+        Some(time)
+    }
+
     pub fn identity_hash(self) -> u32 {
         let mut hash = 0;
         jvmti!(self.env, GetObjectHashCode, self.raw(), &mut hash);

@@ -129,9 +129,9 @@ impl Recorder {
         self.credit(id);
     }
 
-    /// Whether adding this would change nothing.
-    pub fn has(&mut self, what: &Use) -> bool {
-        self.symbols.find(what).is_some_and(|id| self.active().all(|scope| scope.uses.contains(&id)))
+    /// Whether any scope has used this.
+    pub fn knows(&self, what: &Use) -> bool {
+        self.symbols.find(what).is_some()
     }
 
     /// For what every test in this JVM depends on.

@@ -2,10 +2,10 @@
 //! long ago, and so hit no probe.
 
 use rustc_hash::FxHashSet;
-use testsift_trace::{ScopeId, Use};
+use testsift_trace::{ScopeId, Use, UseId};
 
 use super::{JVM_SCOPE, Recorder};
-use crate::jvm::{Env, Object, Weak};
+use crate::jvm::{Env, MethodId, Object, Weak};
 use crate::origin::Origin;
 use crate::state::SlotId;
 
@@ -17,6 +17,9 @@ struct Worker {
     sources: Vec<ScopeId>,
     /// The state that they could reach, and that it may yet fill.
     slots: Vec<SlotId>,
+    /// The probed code on its stack, and how long it had run when that was taken.
+    code: Vec<UseId>,
+    cpu_time: Option<i64>,
     was_in_project_code: bool,
 }
 
@@ -58,6 +61,8 @@ impl Recorder {
             thread: thread.downgrade(),
             sources,
             slots: Vec::new(),
+            code: Vec::new(),
+            cpu_time: None,
             was_in_project_code: false,
         });
     }
@@ -78,19 +83,14 @@ impl Recorder {
         if env.current_thread().is_some_and(|current| current.is_same(thread)) {
             return Some(());
         }
-        let mut in_project_code = false;
-        for method in env.stack(Some(thread), DEPTH)? {
-            let frame = self.classes.frame(env, method);
-            let what = match frame.origin {
-                Origin::Project => Use::Method { class: frame.class.clone(), method: frame.method.clone() },
-                Origin::Library => Use::Class(frame.class.clone()),
-                _ => continue,
-            };
-            if let Some(probe) = self.symbols.find(&what) {
-                in_project_code |= frame.origin == Origin::Project;
-                self.credit(probe);
-            }
+        // A thread that has not run is where it was, and asking for its stack is slow.
+        let time = thread.cpu_time();
+        if time.is_none() || std::mem::replace(&mut worker.cpu_time, time) != time {
+            let stack = env.stack(Some(thread), DEPTH)?.into_iter();
+            worker.code = stack.filter_map(|method| self.code_of(env, method)).collect();
         }
+        worker.code.iter().for_each(|&code| self.credit(code));
+        let in_project_code = worker.code.iter().any(|&code| self.symbols.is_project_code(code));
         if in_project_code {
             for (id, slots) in self.workers.last_nodes.iter().filter(|_| !worker.was_in_project_code) {
                 worker.sources.push(*id);
@@ -103,5 +103,14 @@ impl Recorder {
         }
         worker.was_in_project_code = in_project_code;
         Some(())
+    }
+
+    fn code_of(&mut self, env: Env, method: MethodId) -> Option<UseId> {
+        let frame = self.classes.frame(env, method);
+        self.symbols.find(&match frame.origin {
+            Origin::Project => Use::Method { class: frame.class.clone(), method: frame.method.clone() },
+            Origin::Library => Use::Class(frame.class.clone()),
+            _ => return None,
+        })
     }
 }

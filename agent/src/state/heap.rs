@@ -16,6 +16,9 @@ const BUDGET: usize = 8_000;
 /// The local references that a walk can make.
 pub const CAPACITY: i32 = 3 * BUDGET as i32;
 
+/// The tag of an object that can never change, and nor can anything below it.
+const FROZEN: u64 = u64::MAX;
+
 struct Seen {
     digest: u64,
     writer: Option<ScopeId>,
@@ -47,7 +50,11 @@ impl Heap {
         let mut pending = vec![(root, root.identity_hash())];
         let (mut spent, mut gated) = (0, Vec::new());
         while let Some((object, identity)) = pending.pop() {
+            if object.tag() == FROZEN {
+                continue;
+            }
             let (class, layout) = self.layouts.of(classes, object);
+            let children = pending.len();
             spent += match *layout {
                 Layout::Opaque => continue,
                 Layout::Hidden => BUDGET,
@@ -102,6 +109,17 @@ impl Heap {
                     false
                 }
             };
+            let is_fixed = |&(child, _): &(Object, u32)| {
+                child.tag() == FROZEN || matches!(*self.layouts.of(classes, child).1, Layout::Opaque)
+            };
+            if matches!(*layout, Layout::Fields { all_final: true, .. })
+                && pending[children..].iter().chain(&gated).all(is_fixed)
+            {
+                object.set_tag(FROZEN);
+                pending.truncate(children);
+                gated.clear();
+                continue;
+            }
             let is_new = !self.seen.contains_key(&(class, identity));
             let changed = self.compare((class, identity), digest.finish(), writer, writers);
             walk.changed |= changed;
