@@ -146,6 +146,9 @@ impl<'a> FileUses<'a> {
                 _ => {}
             }
         }
+        if is_added_by_surefire(path) {
+            return None;
+        }
         // The test runner looks for the folders that it writes its reports to.
         let is_output = path.starts_with(&target.root) && !self.world.is_source(path);
         if by == Asker::JUnit && aspect == FileAspect::Kind && is_output && path.extension().is_none() {
@@ -193,6 +196,14 @@ impl<'a> FileUses<'a> {
     }
 }
 
+/// Surefire adds its provider and JUnit's launcher to the class path, and may download them only
+/// as the tests start. Scanners then read them like any other jar.
+fn is_added_by_surefire(path: &Path) -> bool {
+    let is_tools =
+        |folder: &Path| folder.ends_with("org/junit") || folder.ends_with("org/apache/maven/surefire");
+    path.extension().is_some_and(|extension| extension == "jar") && path.ancestors().any(is_tools)
+}
+
 /// Makes a path absolute, so that two spellings of one file are equal. Links stay as they are,
 /// because they can be changed to lead elsewhere.
 fn resolve(working_dir: &Path, path: &str) -> PathBuf {
@@ -206,4 +217,24 @@ fn resolve(working_dir: &Path, path: &str) -> PathBuf {
         }
     }
     resolved
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_jars_of_surefire_and_junit_count_as_its_additions() {
+        for (path, added) in [
+            (
+                "/m2/org/junit/platform/junit-platform-launcher/1.14.4/junit-platform-launcher-1.14.4.jar",
+                true,
+            ),
+            ("/m2/org/apache/maven/surefire/surefire-api/3.6.1/surefire-api-3.6.1.jar", true),
+            ("/m2/org/junit-pioneer/junit-pioneer/2.3.0/junit-pioneer-2.3.0.jar", false),
+            ("/project/src/org/junit/data.txt", false),
+        ] {
+            assert_eq!(is_added_by_surefire(Path::new(path)), added, "{path}");
+        }
+    }
 }
