@@ -1,5 +1,6 @@
 //! What is known about loaded classes and the methods on a stack, each worked out once.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -8,9 +9,10 @@ use testsift_trace::{Asker, Brief};
 use crate::jvm::{Env, MethodId, Object};
 use crate::origin::{Origin, SPRING, starts_with_any};
 
-/// Enough frames to recognise a class loader, which makes most of the calls.
-const SHALLOW: usize = 14;
-const DEEP: usize = 96;
+/// The stretches of a stack that are fetched in turn, as each frame takes time and the first few
+/// mostly tell. The innermost frame is the bridge's, and the second the hooked method's.
+const STRETCHES: [Range<usize>; 4] = [2..3, 3..7, 7..20, 20..DEEPEST];
+const DEEPEST: usize = 96;
 const LOADERS: &[&str] = &[
     "jdk/internal/loader/",
     "sun/misc/URLClassPath",
@@ -63,6 +65,12 @@ pub struct Frame {
     may_cache: bool,
 }
 
+impl Frame {
+    fn initialises(&self) -> bool {
+        self.method.starts_with("<clinit>")
+    }
+}
+
 /// Who made the call that a hook saw.
 pub struct Caller {
     /// Of the innermost frame that is not the JDK's.
@@ -71,8 +79,9 @@ pub struct Caller {
     pub through_loader: bool,
     /// The JDK is setting itself up, and will remember the answer.
     pub for_jdk: bool,
-    /// That frame called the hooked method itself.
-    pub direct: bool,
+    /// Of that frame.
+    depth: usize,
+    /// The rest is known only after [`Classes::look_through_frameworks`].
     /// A class is being initialised for the framework that called.
     pub for_initialiser: bool,
     /// A framework among the callers that may keep what is read, as a template engine does.
@@ -81,6 +90,11 @@ pub struct Caller {
 }
 
 impl Caller {
+    /// Whether it called the hooked method itself.
+    pub fn is_direct(&self) -> bool {
+        self.depth == STRETCHES[0].start
+    }
+
     pub fn asker(&self) -> Asker {
         match self.origin {
             _ if self.scanning => Asker::Scanner,
@@ -134,66 +148,60 @@ impl Classes {
         })
     }
 
+    /// The first answer that `ask` gives for a frame above the hooked method.
+    pub fn find_caller<T>(&mut self, env: Env, mut ask: impl FnMut(&Frame) -> Option<T>) -> Option<T> {
+        let mut methods = STRETCHES.into_iter().map_while(|depths| env.stack(None, depths)).flatten();
+        methods.find_map(|method| ask(self.frame(env, method)))
+    }
+
     /// With `loaders_suffice`, a call that comes through a class loader is followed no further.
     pub fn caller(&mut self, env: Env, loaders_suffice: bool) -> Caller {
-        let near = self.caller_within(env, SHALLOW);
-        let settled = loaders_suffice && near.through_loader
-            || !matches!(near.origin, Origin::Jdk | Origin::Framework(_));
-        if settled { near } else { self.caller_within(env, DEEP) }
-    }
-
-    /// Only the innermost frame that is not the JDK's.
-    pub fn nearest_origin(&mut self, env: Env) -> Origin {
-        let mut origins =
-            [SHALLOW / 2, SHALLOW, DEEP].into_iter().map(|depth| self.caller_within(env, depth).origin);
-        origins.find(|&origin| origin != Origin::Jdk).unwrap_or(Origin::Jdk)
-    }
-
-    /// Whether a hooked method of JUnit's is at work for JUnit itself, not for an extension.
-    pub fn is_called_by_junit_alone(&mut self, env: Env) -> bool {
-        let stack = env.stack(None, SHALLOW).unwrap_or_default();
-        let is_outsider = |frame: &Frame| frame.origin != Origin::Jdk && !frame.class.contains("Store");
-        let caller = stack.into_iter().find(|&method| is_outsider(self.frame(env, method)));
-        caller.is_some_and(|method| self.frame(env, method).origin == Origin::JUnit)
-    }
-
-    fn caller_within(&mut self, env: Env, depth: usize) -> Caller {
         let mut caller = Caller {
             origin: Origin::Jdk,
             through_loader: false,
             for_jdk: false,
-            direct: false,
+            depth: STRETCHES[0].start,
             for_initialiser: false,
             keeper: None,
             scanning: false,
         };
-        // The first frame is the bridge's, and the second the hooked method's.
-        for (distance, method) in env.stack(None, depth).unwrap_or_default().into_iter().skip(1).enumerate() {
+        self.find_caller(env, |frame| {
+            caller.origin = frame.origin;
+            if frame.origin != Origin::Jdk {
+                return Some(());
+            }
+            caller.depth += 1;
+            caller.through_loader |= frame.is_loader;
+            caller.for_jdk |= frame.initialises();
+            (loaders_suffice && caller.through_loader).then_some(())
+        });
+        caller
+    }
+
+    /// Finds out what a framework that made the call is doing. This is slow.
+    pub fn look_through_frameworks(&mut self, env: Env, caller: &mut Caller) {
+        if !matches!(caller.origin, Origin::Framework(_)) {
+            return;
+        }
+        for method in env.stack(None, caller.depth..DEEPEST).unwrap_or_default() {
             let frame = self.frame(env, method);
-            let initialises = frame.method.starts_with("<clinit>");
-            match (caller.origin, frame.origin) {
-                (Origin::Jdk, Origin::Jdk) => {
-                    caller.through_loader |= frame.is_loader && distance > 0;
-                    caller.for_jdk |= initialises;
-                    continue;
+            match (frame.origin, caller.keeper) {
+                // Spring reads for the others, which have fewer users.
+                (Origin::Framework(name), None | Some(SPRING)) if frame.may_cache => {
+                    caller.keeper = Some(name)
                 }
-                (Origin::Jdk, _) if distance == 0 => continue,
-                (Origin::Jdk, origin) => (caller.origin, caller.direct) = (origin, distance == 1),
-                _ => {}
-            }
-            if !matches!(frame.origin, Origin::Jdk | Origin::Framework(_)) {
-                break;
-            }
-            // Spring reads for the others, which have fewer users.
-            if let (Origin::Framework(name), None | Some(SPRING), true) =
-                (frame.origin, caller.keeper, frame.may_cache)
-            {
-                caller.keeper = Some(name);
+                (Origin::Framework(_) | Origin::Jdk, _) => {}
+                _ => break,
             }
             caller.scanning |= frame.is_scanner;
-            caller.for_initialiser |= initialises;
+            caller.for_initialiser |= frame.initialises();
         }
-        caller
+    }
+
+    /// Whether a hooked method of JUnit's is at work for JUnit itself, not for an extension.
+    pub fn is_called_by_junit_alone(&mut self, env: Env) -> bool {
+        let is_outsider = |frame: &Frame| frame.origin != Origin::Jdk && !frame.class.contains("Store");
+        self.find_caller(env, |frame| is_outsider(frame).then_some(frame.origin)) == Some(Origin::JUnit)
     }
 }
 

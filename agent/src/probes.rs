@@ -1,5 +1,6 @@
 //! Adds probes and hooks to a class as it loads.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use testsift_classfile::{ClassFile, Editor, Member, Patch, Result, flag, op};
@@ -29,11 +30,11 @@ impl Agent {
     pub(crate) fn rewrite(
         &self,
         env: Env,
-        name: Option<String>,
+        name: Option<Cow<str>>,
         boot: bool,
         bytes: &[u8],
     ) -> Option<Vec<u8>> {
-        let name = name.or_else(|| Some(ClassFile::parse(bytes).ok()?.name.into_owned()))?;
+        let name = name.or_else(|| Some(ClassFile::parse(bytes).ok()?.name))?;
         let origin = if boot { Origin::Jdk } else { Origin::of(&name, &self.brief) };
         self.recorder().class_loaded(&name, origin);
         let hooked = hooks::of_class(&name).next().is_some();
@@ -45,7 +46,7 @@ impl Agent {
         if !whole || rewritten.is_err() {
             match origin {
                 _ if hooked => self.give_up(format!("{name} cannot take its hooks")),
-                Origin::Project => self.recorder().write(&Record::Unprobed { class: name }),
+                Origin::Project => self.recorder().write(&Record::Unprobed { class: name.into() }),
                 _ => self.recorder().add_to_jvm(Use::AllCode),
             }
         }

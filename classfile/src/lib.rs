@@ -33,6 +33,11 @@ pub enum Error {
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// Whether a compiler numbered this class, or one around it.
+pub fn is_numbered(name: &str) -> bool {
+    name.as_bytes().windows(2).any(|pair| pair[0] == b'$' && pair[1].is_ascii_digit())
+}
+
 /// Splits a method descriptor into its parameter types and its return type.
 pub fn split_descriptor(descriptor: &str) -> (Vec<&str>, &str) {
     let mut rest = descriptor.strip_prefix('(').unwrap_or(descriptor);

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
-use testsift_classfile::{self as classfile, Attribute, ClassFile, Constant, Result, flag};
+use testsift_classfile::{self as classfile, Attribute, ClassFile, Constant, Result, flag, is_numbered};
 
-use super::digest::{self, Digest, Digester, is_numbered};
+use super::digest::{self, Digest, Digester};
 use super::{Fingerprint, LAMBDA_MARK, of_bytes};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -6,10 +6,10 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
-use testsift_classfile::flag;
+use testsift_classfile::{flag, is_numbered};
 
 use super::class::Member;
-use super::digest::{Digest, class_names, is_accessor, is_numbered};
+use super::digest::{Digest, class_names, is_accessor};
 use super::{Class, Fingerprint, LOCAL_MARK, of};
 
 #[derive(Default)]

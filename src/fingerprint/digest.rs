@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use testsift_classfile::{Attribute, ClassFile, Code, Constant, Error, Result, op};
+use testsift_classfile::{Attribute, ClassFile, Code, Constant, Error, Result, is_numbered, op};
 
 use super::{Fingerprint, of_bytes};
 
@@ -17,11 +17,6 @@ pub struct Digest {
     /// The numbered classes and accessors that it names, in order. The hash holds a blank for each,
     /// because their stable names depend on other classes.
     pub numbered: Vec<String>,
-}
-
-/// Whether a compiler numbered this class, or one around it.
-pub fn is_numbered(name: &str) -> bool {
-    name.as_bytes().windows(2).any(|pair| pair[0] == b'$' && pair[1].is_ascii_digit())
 }
 
 /// Whether javac made this method so that a nested class can reach a private member.

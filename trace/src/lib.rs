@@ -11,6 +11,7 @@ use std::path::Path;
 use std::{fs, io};
 
 pub use record::*;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 /// The extension of the files that the agent writes into a run's folder, one for each JVM.
@@ -23,7 +24,7 @@ const BRIEF_FILE: &str = "brief";
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Brief {
     /// These are probed by method, and libraries by class.
-    pub project_classes: HashSet<String>,
+    pub project_classes: FxHashSet<String>,
     /// Tests to remove from classes that do run, by owner.
     pub skipped_tests: HashMap<String, HashSet<String>>,
 }

@@ -1,13 +1,15 @@
 //! Files and resources.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use percent_encoding::percent_decode_str;
 use testsift_trace::{Access, Use};
 
 use super::Argument::{Parameter, This};
-use super::{Argument, Event, Hook, STRING};
-use crate::jvm::Object;
+use super::{Argument, Event, Hook, STRING, reflection};
+use crate::classes::Caller;
+use crate::jvm::{Field, Object};
 use crate::origin::{BYTE_BUDDY, Origin, SPRING};
 
 const FILE: &[&str] = &["java/io/File"];
@@ -18,6 +20,8 @@ const FILE_PARAMETER: &[Argument] = &[Parameter("Ljava/io/File;")];
 const URL_CLASS_PATH: &[&str] = &["jdk/internal/loader/URLClassPath", "sun/misc/URLClassPath"];
 const BUILTIN_LOADER: &[&str] = &["jdk/internal/loader/BuiltinClassLoader"];
 const LOADER: &[&str] = &["java/lang/ClassLoader"];
+const JDK_LOADERS: &[&str] =
+    &["jdk/internal/loader/ClassLoaders$PlatformClassLoader", "sun/misc/Launcher$ExtClassLoader"];
 const FILE_QUESTIONS: &[&str] =
     &["exists", "isFile", "isDirectory", "canRead", "canWrite", "canExecute", "lastModified"];
 const PACKAGE_QUESTIONS: &[&str] = &[
@@ -41,7 +45,7 @@ pub const HOOKS: &[Hook] = &[
         .on_entry(|e| open_to_write(e, e.first?.text(), e.number == 0, false)),
     Hook::new(&["java/io/RandomAccessFile"], &["open"], &[STRING]).on_entry(open_random_access),
     Hook::new(&["java/util/zip/ZipFile"], &["<init>"], FILE_PARAMETER).on_entry(|e| on_file(e, Access::Read)),
-    Hook::new(FILE, FILE_QUESTIONS, &[This]).on_entry(|e| on_file(e, Access::Exists)),
+    Hook::new(FILE, FILE_QUESTIONS, &[This]).on_entry(ask_about_file),
     Hook::new(FILE, &["length"], &[This]).on_entry(|e| on_file(e, Access::Size)),
     Hook::new(FILE, &["list", "listFiles"], &[This]).on_entry(|e| on_file(e, Access::List)),
     Hook::new(FILE, &["mkdir", "createNewFile"], &[This]).on_entry(|e| create(e, file_path(e.first?)?)),
@@ -55,8 +59,8 @@ pub const HOOKS: &[Hook] = &[
     Hook::new(NIO, &["mkdir", "symlink"], PATH).on_entry(|e| create(e, nio_path(e.first?)?)),
     Hook::new(NIO, &["rename", "link"], &[Parameter(UNIX_PATH), Argument::Second(UNIX_PATH)])
         .on_entry(|e| rename(e, nio_path(e.first?)?, nio_path(e.second?)?)),
-    Hook::new(LOADER, &["getResource"], &[STRING]).on_entry(|e| resource(e, false)),
-    Hook::new(LOADER, &["getResources"], &[STRING]).on_entry(|e| resource(e, true)),
+    Hook::new(LOADER, &["getResource"], &[STRING, This]).on_entry(|e| resource(e, false)),
+    Hook::new(LOADER, &["getResources"], &[STRING, This]).on_entry(|e| resource(e, true)),
     Hook::new(
         BUILTIN_LOADER,
         &["findResourceAsStream", "findResource"],
@@ -74,7 +78,8 @@ pub const HOOKS: &[Hook] = &[
 ];
 
 fn file_path(file: Object) -> Option<String> {
-    file.get(c"path", c"Ljava/lang/String;").map(Object::text)
+    static PATH: OnceLock<Option<Field>> = OnceLock::new();
+    PATH.get_or_init(|| file.field_named("path")).as_ref()?.read_object(file).map(Object::text)
 }
 
 fn nio_path(path: Object) -> Option<String> {
@@ -96,6 +101,11 @@ fn on_file(event: &Event, how: Access) -> Option<()> {
     access(event, file_path(event.first?)?, how)
 }
 
+fn ask_about_file(event: &Event) -> Option<()> {
+    let path = file_path(event.first?).filter(|path| !reflection::is_being_looked_up(path))?;
+    access(event, path, Access::Exists)
+}
+
 fn on_path(event: &Event, how: Access) -> Option<()> {
     access(event, nio_path(event.first?)?, how)
 }
@@ -104,6 +114,7 @@ pub fn access(event: &Event, path: String, how: Access) -> Option<()> {
     // Byte Buddy reads its own jar and the attach API's files to attach itself.
     let caller =
         event.caller_unless_loader().filter(|caller| caller.origin != Origin::Framework(BYTE_BUDDY))?;
+    let caller = event.deepen(caller);
     let access = match std::fs::metadata(if path.is_empty() { "." } else { &path }) {
         _ if how == Access::Write => how,
         Err(_) => Access::Missing,
@@ -148,25 +159,39 @@ fn rename(event: &Event, from: String, to: String) -> Option<()> {
     access(event, to, Access::Write)
 }
 
+/// A library's class file is taken to be remembered by any framework that reads it. That errs on
+/// the safe side, and spares a long look at the stack for each of the thousands that Spring reads.
+fn reader_of(event: &Event, name: &str) -> Option<(Caller, bool)> {
+    let is_library_class =
+        name.strip_suffix(".class").is_some_and(|class| !event.agent.brief.project_classes.contains(class));
+    let caller = event.caller()?;
+    Some((if is_library_class { caller } else { event.deepen(caller) }, is_library_class))
+}
+
 fn resource(event: &Event, all: bool) -> Option<()> {
-    let (name, caller) = (event.first?.text(), event.caller()?);
+    // Every loader asks this parent first, which holds only the JDK.
+    let is_jdks =
+        |loader: Object| JDK_LOADERS.contains(&&*event.recorder().classes.describe(loader.class()).1.name);
+    let name = event.first.filter(|_| !event.second.is_some_and(is_jdks))?.text();
+    let (caller, is_library_class) = reader_of(event, &name)?;
     // Spring reads tests' data as well as its own settings.
     let is_setting = !name.ends_with(".class")
         && (caller.origin != Origin::Framework(SPRING) || name.starts_with("META-INF/"));
-    event.input(&caller, is_setting, Use::Resource { name, all, by: caller.asker() })
+    event.input(&caller, is_setting || is_library_class, Use::Resource { name, all, by: caller.asker() })
 }
 
 fn jar_entry(event: &Event) -> Option<()> {
     let connection = event.first?;
     let jar = url_path(connection.call(c"getJarFileURL", c"()Ljava/net/URL;", &[])?)?;
     let entry = connection.call_text(c"getEntryName").unwrap_or_default();
-    let caller = event.caller()?;
-    event.input(&caller, false, Use::JarEntry { jar, entry, by: caller.asker() })
+    let (caller, is_library_class) = reader_of(event, &entry)?;
+    event.input(&caller, is_library_class, Use::JarEntry { jar, entry, by: caller.asker() })
 }
 
 /// What a class loader reads is not traced, so a new loader's whole class path is an input.
 fn load_from<'a>(event: &Event, urls: impl IntoIterator<Item = Object<'a>>) -> Option<()> {
     let caller = event.caller().filter(|caller| caller.origin != Origin::Jdk)?;
+    let caller = event.deepen(caller);
     for path in urls.into_iter().filter_map(url_path) {
         event.input(&caller, false, Use::LoaderPath(path));
     }

@@ -250,6 +250,12 @@ impl Event<'_> {
         (caller.origin != Origin::BuildTool && !caller.through_loader).then_some(caller)
     }
 
+    /// For a read that a framework may make on behalf of another part of it.
+    pub fn deepen(&self, mut caller: Caller) -> Caller {
+        self.recorder().classes.look_through_frameworks(self.env, &mut caller);
+        caller
+    }
+
     /// Records an input. `is_setting` says that a framework which reads it may remember it.
     pub fn input(&self, caller: &Caller, is_setting: bool, what: Use) -> Option<()> {
         let mut recorder = self.recorder();

@@ -1,5 +1,8 @@
 //! Classes that code looks up by name or inspects.
 
+use std::cell::RefCell;
+
+use testsift_classfile::is_numbered;
 use testsift_trace::{Asker, Members, Record, Use};
 
 use super::Argument::{Parameter, This};
@@ -30,15 +33,29 @@ pub const HOOKS: &[Hook] = &[
     Hook { nested_names: true, ..Hook::new(CLASS, &["getName"], &[]).on_return(read_name) },
 ];
 
+thread_local! {
+    /// The class that this thread last asked for.
+    static LOOKED_UP: RefCell<String> = const { RefCell::new(String::new()) };
+}
+
+/// Whether the path is where a loader would find the class that was just asked for. That look-up
+/// says all that the file's presence could.
+pub fn is_being_looked_up(path: &str) -> bool {
+    let Some(stem) = path.strip_suffix(".class") else { return false };
+    LOOKED_UP.with_borrow(|class| stem.strip_suffix(class).is_some_and(|folder| folder.ends_with('/')))
+}
+
 fn look_up(event: &Event, initialise: bool) -> Option<()> {
     let class = event.first?.text().replace('.', "/");
+    LOOKED_UP.with_borrow_mut(|last| last.clone_from(&class));
     let origin = Origin::of_caller(&class, &event.agent.brief);
     if matches!(origin, Origin::Jdk | Origin::BuildTool | Origin::JUnit) || class.starts_with('[') {
         return None;
     }
     // Inside a test, a project class counts whoever asks, and finding that out is slow.
     let is_plain = origin == Origin::Project && event.recorder().nodes().next().is_some();
-    let asker = if is_plain { Origin::Project } else { event.recorder().classes.nearest_origin(event.env) };
+    let asker =
+        if is_plain { Origin::Project } else { event.recorder().classes.caller(event.env, false).origin };
     let by = if matches!(asker, Origin::JUnit | Origin::BuildTool) { Asker::JUnit } else { Asker::Library };
     let what = Use::Lookup { class, initialise, by };
     match asker {
@@ -58,6 +75,12 @@ fn reflect(event: &Event, members: Members) -> Option<()> {
         recorder.state().gates().open_all(index);
     }
     let what = match origin {
+        // JUnit does this for each test, whose fixture holds the constructors anyway.
+        Origin::Project
+            if members == Members::Constructors && recorder.nodes().any(|(_, node)| node.class == name) =>
+        {
+            return None;
+        }
         Origin::Project => {
             let by = |by| Use::Reflection { class: name.clone(), members, by };
             // Once others have looked, JUnit's look inside a test adds nothing, so who asks does not matter.
@@ -66,7 +89,7 @@ fn reflect(event: &Event, members: Members) -> Option<()> {
                 recorder.add(what);
                 return Some(());
             }
-            match recorder.classes.nearest_origin(event.env) {
+            match recorder.classes.caller(event.env, false).origin {
                 Origin::BuildTool => return None,
                 Origin::JUnit => by(Asker::JUnit),
                 _ => what,
@@ -90,21 +113,15 @@ fn add_filter(event: &Event) -> Option<()> {
 
 /// Anonymous classes are matched across renumbering, unless something has seen their number.
 fn read_name(event: &Event) -> Option<()> {
-    let name = event.first?.text();
-    name.as_bytes().windows(2).find(|pair| pair[0] == b'$' && pair[1].is_ascii_digit())?;
-    let class = name.replace('.', "/");
+    let class = Some(event.first?.text()).filter(|name| is_numbered(name))?.replace('.', "/");
     event.agent.brief.project_classes.contains(&class).then_some(())?;
     let mut recorder = event.recorder();
-    let mut is_housekeeping = false;
-    for method in event.env.stack(None, 8)? {
-        let frame = recorder.classes.frame(event.env, method);
-        is_housekeeping = matches!(frame.origin, Origin::JUnit | Origin::BuildTool)
+    let is_housekeeping = recorder.classes.find_caller(event.env, |frame| {
+        let is_housekeeping = matches!(frame.origin, Origin::JUnit | Origin::BuildTool)
             || frame.method.starts_with("getPackageName(")
             || frame.class == "java/lang/ClassLoader"
             || frame.class.starts_with("java/lang/invoke/");
-        if is_housekeeping || frame.origin != Origin::Jdk {
-            break;
-        }
-    }
-    (!is_housekeeping).then(|| recorder.add(Use::ClassName(class)))
+        (is_housekeeping || frame.origin != Origin::Jdk).then_some(is_housekeeping)
+    });
+    (is_housekeeping != Some(true)).then(|| recorder.add(Use::ClassName(class)))
 }

@@ -55,11 +55,11 @@ fn write_property(event: &Event) -> Option<()> {
 
 fn read_all_properties(event: &Event) -> Option<()> {
     // The JDK picks out its own keys, and JUnit only lists them.
-    let caller = event.caller().filter(|caller| caller.direct && caller.origin != Origin::JUnit)?;
+    let caller = event.caller().filter(|caller| caller.is_direct() && caller.origin != Origin::JUnit)?;
     if caller.origin == Origin::Project {
         event.recorder().touch_object(event.env, event.first?);
     }
-    event.input(&caller, false, Use::AllProperties)
+    event.input(&event.deepen(caller), false, Use::AllProperties)
 }
 
 fn read_variable(event: &Event) -> Option<()> {
@@ -70,7 +70,7 @@ fn read_variable(event: &Event) -> Option<()> {
 fn read_all_variables(event: &Event) -> Option<()> {
     // Spring lists the variables only to bind some of them: see `bind_prefix`.
     let caller = event.caller().filter(|caller| caller.origin != Origin::Framework(SPRING))?;
-    event.input(&caller, false, Use::AllVariables)
+    event.input(&event.deepen(caller), false, Use::AllVariables)
 }
 
 fn bind_prefix(event: &Event) -> Option<()> {

@@ -7,11 +7,10 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-use jvmti_bindings::mutf8;
 use jvmti_bindings::sys::jni::{JNIEnv, JavaVM, jclass, jobject};
 use jvmti_bindings::sys::jvmti::*;
 
-use super::Env;
+use super::{Env, decode};
 use crate::Agent;
 
 static AGENT: OnceLock<Agent> = OnceLock::new();
@@ -117,7 +116,7 @@ extern "system" fn class_file_load(
     with_agent(jni, |agent, env| {
         // SAFETY: the JVM passes `length` bytes, and a name that is null or NUL-terminated.
         let (name, bytes) = unsafe {
-            let name = (!name.is_null()).then(|| mutf8::decode_cstr_lossy(CStr::from_ptr(name)));
+            let name = (!name.is_null()).then(|| decode(CStr::from_ptr(name)));
             (name, std::slice::from_raw_parts(bytes, length as usize))
         };
         let Some(rewritten) = agent.rewrite(env, name, loader.is_null(), bytes) else { return };

@@ -27,10 +27,12 @@ mod entry;
 mod objects;
 mod tooling;
 
-use std::ffi::c_void;
+use std::borrow::Cow;
+use std::ffi::{CStr, c_void};
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
+use jvmti_bindings::mutf8;
 use jvmti_bindings::sys::{jni::JNIEnv, jvmti::jvmtiEnv};
 pub use tooling::{Field, MethodId, Value};
 
@@ -96,6 +98,11 @@ impl Weak {
     pub fn release(self, env: Env) {
         jni!(env, DeleteWeakGlobalRef, self.0 as *mut c_void);
     }
+}
+
+/// The JVM's modified UTF-8 is nearly always plain UTF-8, which is far quicker to check.
+fn decode(text: &CStr) -> Cow<'_, str> {
+    text.to_str().map_or_else(|_| mutf8::decode_cstr_lossy(text).into(), Cow::from)
 }
 
 /// The local and the remote port of a file descriptor, as far as it is a socket that has them.

@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 
 use jvmti_bindings::sys::jni::jvalue;
 
-use super::{Env, Object, Weak};
+use super::{Env, Object, Weak, decode};
 
 impl<'a> Env<'a> {
     pub fn find_class(self, name: &CStr) -> Option<Object<'a>> {
@@ -142,10 +142,12 @@ impl<'a> Object<'a> {
 
     /// Of a `String`. Inert.
     pub fn text(self) -> String {
-        let length = jni!(self.env, GetStringLength, self.raw());
-        let mut units = vec![0; length as usize];
-        jni!(self.env, GetStringRegion, self.raw(), 0, length, units.as_mut_ptr());
-        String::from_utf16_lossy(&units)
+        let chars = jni!(self.env, GetStringUTFChars, self.raw(), null_mut());
+        assert!(!chars.is_null(), "there is memory for a string");
+        // SAFETY: the JVM has just returned this NUL-terminated string, which is released below.
+        let text = decode(unsafe { CStr::from_ptr(chars) }).into_owned();
+        jni!(self.env, ReleaseStringUTFChars, self.raw(), chars);
+        text
     }
 
     /// Of an array. Inert.

@@ -1,13 +1,13 @@
 //! Classes, stacks and tags through JVMTI. Nothing here runs Java code, but `retransform`.
 
 use std::ffi::{CStr, c_char, c_void};
+use std::ops::Range;
 use std::ptr::null_mut;
 
-use jvmti_bindings::mutf8;
 use jvmti_bindings::sys::jvmti::jvmtiFrameInfo;
 use testsift_classfile::flag;
 
-use super::{Env, Object};
+use super::{Env, Object, decode};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct MethodId(usize);
@@ -29,7 +29,7 @@ impl<'a> Env<'a> {
     /// Copies and frees a string that JVMTI allocated.
     fn take_text(self, text: *mut c_char) -> String {
         // SAFETY: JVMTI has just returned this NUL-terminated string.
-        let copy = mutf8::decode_cstr_lossy(unsafe { CStr::from_ptr(text) });
+        let copy = decode(unsafe { CStr::from_ptr(text) }).into_owned();
         jvmti!(self, Deallocate, text.cast());
         copy
     }
@@ -71,12 +71,14 @@ impl<'a> Env<'a> {
         self.object(thread)
     }
 
-    /// The innermost frames of a thread, by default the current one. `None` if it has ended.
-    pub fn stack(self, thread: Option<Object>, depth: usize) -> Option<Vec<MethodId>> {
-        let (mut frames, mut count) = (Vec::<jvmtiFrameInfo>::with_capacity(depth), 0);
-        let thread = thread.map_or(null_mut(), Object::raw);
-        jvmti!(self, GetStackTrace, thread, 0, depth as i32, frames.as_mut_ptr(), &mut count)?;
-        // SAFETY: JVMTI has written `count` frames, and no more than `depth`.
+    /// Some frames of a thread, by default the current one, counted from the innermost. `None` if
+    /// the thread has ended, or has no such frames.
+    pub fn stack(self, thread: Option<Object>, depths: Range<usize>) -> Option<Vec<MethodId>> {
+        let (mut frames, mut count) = (Vec::<jvmtiFrameInfo>::with_capacity(depths.len()), 0);
+        let (thread, start, most) =
+            (thread.map_or(null_mut(), Object::raw), depths.start as i32, depths.len() as i32);
+        jvmti!(self, GetStackTrace, thread, start, most, frames.as_mut_ptr(), &mut count)?;
+        // SAFETY: JVMTI has written `count` frames, and no more than `most`.
         unsafe { frames.set_len(count as usize) };
         Some(frames.iter().map(|frame| MethodId(frame.method as usize)).collect())
     }
@@ -134,6 +136,12 @@ impl<'a> Object<'a> {
         };
         let ids = env.take_handles(|count, items| jvmti!(env, GetClassFields, self.raw(), count, items));
         ids.into_iter().filter_map(describe).collect()
+    }
+
+    /// A field of the object's class. If several have this name, it is the one furthest up.
+    pub fn field_named(self, name: &str) -> Option<Field> {
+        let classes = std::iter::successors(Some(self.class()), |class| class.superclass());
+        classes.flat_map(Object::fields).filter(|field| field.name == name).last()
     }
 
     /// Of a thread, in nanoseconds.

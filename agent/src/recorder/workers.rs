@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use testsift_trace::{ScopeId, Use, UseId};
 
 use super::{JVM_SCOPE, Recorder};
-use crate::jvm::{Env, MethodId, Object, Weak};
+use crate::jvm::{Env, Field, MethodId, Object, Weak};
 use crate::origin::Origin;
 use crate::state::SlotId;
 
@@ -21,6 +21,13 @@ struct Worker {
     code: Vec<UseId>,
     cpu_time: Option<i64>,
     was_in_project_code: bool,
+    /// Where it waited when its stack was taken, if that held only the JDK's code, as in an idle pool.
+    idle_at: Option<(Field, u32)>,
+}
+
+/// The identity of what a thread is parked on.
+fn blocker(thread: Object, field: &Field) -> Option<u32> {
+    field.read_object(thread).map(Object::identity_hash)
 }
 
 #[derive(Default)]
@@ -64,30 +71,35 @@ impl Recorder {
             code: Vec::new(),
             cpu_time: None,
             was_in_project_code: false,
+            idle_at: None,
         });
     }
 
     pub(super) fn credit_workers(&mut self, env: Env) {
-        for mut worker in std::mem::take(&mut self.workers.all) {
-            if env.scoped(DEPTH as i32, |env| self.credit_worker(env, &mut worker)).is_some() {
-                self.workers.all.push(worker);
-            } else {
-                worker.thread.release(env);
-            }
-        }
+        let mut workers = std::mem::take(&mut self.workers.all);
+        let has_ended =
+            |worker: &mut Worker| env.scoped(DEPTH as i32, |env| self.credit_worker(env, worker).is_none());
+        workers.extract_if(.., has_ended).for_each(|worker| worker.thread.release(env));
+        self.workers.all = workers;
     }
 
     /// `None` once the thread has ended.
     fn credit_worker(&mut self, env: Env, worker: &mut Worker) -> Option<()> {
         let thread = worker.thread.get(env)?;
-        if env.current_thread().is_some_and(|current| current.is_same(thread)) {
+        let is_idle = worker.idle_at.as_ref().is_some_and(|(field, at)| blocker(thread, field) == Some(*at));
+        if is_idle || env.current_thread().is_some_and(|current| current.is_same(thread)) {
             return Some(());
         }
         // A thread that has not run is where it was, and asking for its stack is slow.
         let time = thread.cpu_time();
         if time.is_none() || std::mem::replace(&mut worker.cpu_time, time) != time {
-            let stack = env.stack(Some(thread), DEPTH)?.into_iter();
-            worker.code = stack.filter_map(|method| self.code_of(env, method)).collect();
+            let stack = env.stack(Some(thread), 0..DEPTH)?;
+            worker.code = stack.iter().filter_map(|&method| self.code_of(env, method)).collect();
+            let is_jdks = stack.iter().all(|&method| self.classes.frame(env, method).origin == Origin::Jdk);
+            let field = is_jdks.then(|| thread.field_named("parkBlocker")).flatten();
+            let parked = field.and_then(|field| blocker(thread, &field).map(|at| (field, at)));
+            // It may have moved on between the two looks.
+            worker.idle_at = parked.filter(|_| time.is_some() && thread.cpu_time() == time);
         }
         worker.code.iter().for_each(|&code| self.credit(code));
         let in_project_code = worker.code.iter().any(|&code| self.symbols.is_project_code(code));

@@ -16,8 +16,8 @@ const BUDGET: usize = 8_000;
 /// The local references that a walk can make.
 pub const CAPACITY: i32 = 3 * BUDGET as i32;
 
-/// The tag of an object that can never change, and nor can anything below it.
-const FROZEN: u64 = u64::MAX;
+/// A reference, by the identity hashes of its holder and its target.
+type Edge = (u32, u32);
 
 struct Seen {
     digest: u64,
@@ -39,6 +39,8 @@ pub struct Heap {
     pub round: u32,
     /// By class and identity hash. A collision looks like a change, which is the safe side.
     seen: FxHashMap<(usize, u32), Seen>,
+    /// The references below which nothing can ever change.
+    frozen: FxHashSet<Edge>,
 }
 
 impl Heap {
@@ -47,16 +49,17 @@ impl Heap {
         let Look { classes, writer, ran, threads, finding } = look;
         let (writer, writers) = ((!counts).then_some(*writer), &mut finding.writers);
         let mut walk = Walk { changed: false, immutable: true, complete: false };
-        let mut pending = vec![(root, root.identity_hash())];
+        let mut pending = vec![(root, None, root.identity_hash())];
         let (mut spent, mut gated) = (0, Vec::new());
-        while let Some((object, identity)) = pending.pop() {
-            if object.tag() == FROZEN {
-                continue;
-            }
+        while let Some((object, holder, identity)) = pending.pop() {
+            let edge = holder.map(|holder| (holder, identity));
             let (class, layout) = self.layouts.of(classes, object);
             let children = pending.len();
             spent += match *layout {
-                Layout::Opaque => continue,
+                Layout::Opaque => {
+                    self.frozen.extend(edge);
+                    continue;
+                }
                 Layout::Hidden => BUDGET,
                 Layout::Primitives(width) => object.length() * width / 256,
                 Layout::Objects => object.length(),
@@ -76,9 +79,15 @@ impl Heap {
                 Value::Bits(bits) => digest.write_u64(bits),
                 Value::Reference(None) => digest.write_u64(0),
                 Value::Reference(Some(child)) => {
-                    let identity = Object::identity_hash(child);
-                    digest.write_u32(identity);
-                    if is_reached { &mut pending } else { &mut gated }.push((child, identity));
+                    let target = Object::identity_hash(child);
+                    digest.write_u32(target);
+                    if !self.frozen.contains(&(identity, target)) {
+                        if is_reached { &mut pending } else { &mut gated }.push((
+                            child,
+                            Some(identity),
+                            target,
+                        ));
+                    }
                 }
             };
             walk.immutable &= match &*layout {
@@ -103,21 +112,17 @@ impl Heap {
                     for thread in
                         threads.iter().filter_map(|thread| thread.get(env)).chain(env.current_thread())
                     {
-                        let value = self.thread_local_value(classes, object, thread);
+                        let value = thread_local_value(&mut self.layouts, classes, object, thread);
                         value.into_iter().for_each(|value| add(Value::Reference(Some(value)), true));
                     }
                     false
                 }
             };
-            let is_fixed = |&(child, _): &(Object, u32)| {
-                child.tag() == FROZEN || matches!(*self.layouts.of(classes, child).1, Layout::Opaque)
-            };
             if matches!(*layout, Layout::Fields { all_final: true, .. })
-                && pending[children..].iter().chain(&gated).all(is_fixed)
+                && pending.len() == children
+                && gated.is_empty()
             {
-                object.set_tag(FROZEN);
-                pending.truncate(children);
-                gated.clear();
+                self.frozen.extend(edge);
                 continue;
             }
             let is_new = !self.seen.contains_key(&(class, identity));
@@ -153,20 +158,19 @@ impl Heap {
         }
         changed
     }
+}
 
-    fn thread_local_value<'a>(
-        &mut self,
-        classes: &mut Classes,
-        local: Object,
-        thread: Object<'a>,
-    ) -> Option<Object<'a>> {
-        let mut read = |object, field| self.layouts.read(classes, object, field);
-        ["threadLocals", "inheritableThreadLocals"].into_iter().find_map(|map| {
-            let table = read(thread, map).and_then(|map| read(map, "table"))?;
-            let mut entries = table.elements().flatten();
-            let entry =
-                entries.find(|&entry| read(entry, "referent").is_some_and(|key| key.is_same(local)))?;
-            read(entry, "value")
-        })
-    }
+fn thread_local_value<'a>(
+    layouts: &mut Layouts,
+    classes: &mut Classes,
+    local: Object,
+    thread: Object<'a>,
+) -> Option<Object<'a>> {
+    let mut read = |object, field| layouts.read(classes, object, field);
+    ["threadLocals", "inheritableThreadLocals"].into_iter().find_map(|map| {
+        let table = read(thread, map).and_then(|map| read(map, "table"))?;
+        let mut entries = table.elements().flatten();
+        let entry = entries.find(|&entry| read(entry, "referent").is_some_and(|key| key.is_same(local)))?;
+        read(entry, "value")
+    })
 }

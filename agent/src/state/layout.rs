@@ -111,9 +111,7 @@ impl Layouts {
     ) -> Option<Object<'a>> {
         let key = (classes.describe(object.class()).0, name);
         let at = self.named_fields.iter().position(|(known, _)| *known == key).unwrap_or_else(|| {
-            let fields =
-                successors(Some(object.class()), |class| class.superclass()).flat_map(Object::fields);
-            self.named_fields.push((key, fields.filter(|field| field.name == name).last()));
+            self.named_fields.push((key, object.field_named(name)));
             self.named_fields.len() - 1
         });
         self.named_fields[at].1.as_ref()?.read_object(object)
