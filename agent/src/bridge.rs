@@ -3,13 +3,13 @@
 //!
 //! ```java
 //! public final class TestsiftBridge0 {
-//!     static final byte[] page;
+//!     static final byte[] page, names;
 //!     public static void hit(int probe) { if (page[probe] == 0) page[probe] = HIT; }
 //!     public static void once(int probe, int hook) {
 //!         if (page[probe] == 0) { page[probe] = FIRED; TestsiftBridge0.event(null, null, FIRST + probe, hook); }
 //!     }
 //!     public static void named(String name, int hook) {
-//!         if (name.indexOf('$') >= 0) TestsiftBridge0.event(name, null, 0, hook);
+//!         if (names[(char) name.hashCode()] != 0) TestsiftBridge0.event(name, null, 0, hook);
 //!     }
 //!     public static native void event(Object first, Object second, int number, int hook);
 //! }
@@ -75,7 +75,7 @@ pub fn call_event(pool: &mut PoolWriter, hook: u16) -> Vec<u8> {
     [op::with(SIPUSH, hook), call(pool, 0, "event", EVENT)].concat()
 }
 
-/// Takes a class's name from the stack, and reports it only if the class is nested.
+/// Takes a class's name from the stack, and reports it if it may be one of the watched ones.
 pub fn call_named(pool: &mut PoolWriter, hook: u16) -> Vec<u8> {
     [op::with(SIPUSH, hook), call(pool, 0, "named", NAMED)].concat()
 }
@@ -96,13 +96,17 @@ fn class_bytes(first: Probe) -> Vec<u8> {
         &page, &[ILOAD_0, ICONST_0 + FIRED, BASTORE],
         &[ACONST_NULL, ACONST_NULL], &push_int(pool, first), &[ILOAD_0, IADD, ILOAD_0 + 1], &event,
     ]);
-    let index_of = op::with(INVOKEVIRTUAL, pool.member("java/lang/String", "indexOf", "(I)I"));
-    let named = unless(&[&[ALOAD_0, BIPUSH, b'$'], &index_of], IFLT, &[&[ALOAD_0, ACONST_NULL, ICONST_0, ILOAD_0 + 1], &event]);
+    let names = op::with(GETSTATIC, pool.member(&class, "names", "[B"));
+    let hash_code = op::with(INVOKEVIRTUAL, pool.member("java/lang/String", "hashCode", "()I"));
+    let named = unless(&[&names, &[ALOAD_0], &hash_code, &[I2C, BALOAD]], IFEQ, &[&[ALOAD_0, ACONST_NULL, ICONST_0, ILOAD_0 + 1], &event]);
 
     let words = |words: &[u16]| words.iter().flat_map(|word| word.to_be_bytes()).collect::<Vec<_>>();
-    let (interfaces, fields, methods, public) = (0, 1, 4, flag::PUBLIC | flag::STATIC);
+    let (interfaces, fields, methods, public) = (0, 2, 4, flag::PUBLIC | flag::STATIC);
     let mut body = words(&[flag::PUBLIC | flag::FINAL, pool.class(&class), pool.class("java/lang/Object"), interfaces]);
-    body.extend(words(&[fields, flag::STATIC | flag::FINAL, pool.text("page"), pool.text("[B"), 0]));
+    body.extend(words(&[fields]));
+    for name in ["page", "names"] {
+        body.extend(words(&[flag::STATIC | flag::FINAL, pool.text(name), pool.text("[B"), 0]));
+    }
     body.extend(words(&[methods, public | flag::NATIVE, pool.text("event"), pool.text(EVENT), 0]));
     for (name, descriptor, code) in [("hit", "(I)V", hit), ("once", "(II)V", once), ("named", NAMED, named)] {
         let (length, max_stack, max_locals) = (code.len() as u16, 4, 2);
@@ -115,6 +119,11 @@ fn class_bytes(first: Probe) -> Vec<u8> {
     [&words(&[0xCAFE, 0xBABE, 0, VERSION, count]), constants, &body, &[0, 0]].concat()
 }
 
+/// The low half of `String.hashCode`.
+fn java_hash(text: &str) -> u16 {
+    text.encode_utf16().fold(0, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit))
+}
+
 pub struct Page {
     first: Probe,
     marks: Weak,
@@ -122,12 +131,23 @@ pub struct Page {
 
 impl Page {
     /// Defines the class for the probes from `first` on. This runs the agent's class hooks.
-    pub fn install(env: Env, first: Probe) -> Option<Self> {
+    pub fn install<'a>(
+        env: Env,
+        first: Probe,
+        watched_names: impl Iterator<Item = &'a String>,
+    ) -> Option<Self> {
         let class = env.define_boot_class(&CString::new(class_of(first)).ok()?, &class_bytes(first))?;
         class.initialise_through(c"hit", c"(I)V")?;
         let marks = env.new_bytes(PAGE as usize)?;
-        class.fields().pop()?.write_static(class, marks);
+        let [page, names] = &class.fields()[..] else { return None };
+        page.write_static(class, marks);
         if first == 0 {
+            let filter = env.new_bytes(1 << u16::BITS)?;
+            names.write_static(class, filter);
+            let hashes = watched_names.map(|name| java_hash(&name.replace('/', ".")));
+            filter
+                .downgrade()
+                .with_bytes(env, |filter| hashes.for_each(|hash| filter[usize::from(hash)] = 1));
             // Linking a native method runs Java code, which must not meet a hook that calls that method.
             class.call_static_with_zeroes(c"event", c"(Ljava/lang/Object;Ljava/lang/Object;II)V")?;
         }

@@ -1,5 +1,6 @@
 //! What is known about loaded classes and the methods on a stack, each worked out once.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -56,18 +57,36 @@ pub struct Class {
     pub origin: Origin,
 }
 
-pub struct Frame {
-    pub class: String,
-    pub method: String,
-    pub origin: Origin,
+/// What a class's frames on a stack mean.
+#[derive(Clone, Copy)]
+struct Habits {
     is_loader: bool,
     is_scanner: bool,
     may_cache: bool,
 }
 
-impl Frame {
+struct Method {
+    class: usize,
+    habits: Habits,
+    name: OnceCell<String>,
+}
+
+pub struct Frame<'a> {
+    pub class: &'a str,
+    pub origin: Origin,
+    method: &'a Method,
+    source: (Env<'a>, MethodId),
+}
+
+impl Frame<'_> {
+    /// Its name and descriptor.
+    pub fn method(&self) -> &str {
+        let (env, id) = self.source;
+        self.method.name.get_or_init(|| env.method_name(id).unwrap_or_default())
+    }
+
     fn initialises(&self) -> bool {
-        self.method.starts_with("<clinit>")
+        self.method().starts_with("<clinit>")
     }
 }
 
@@ -109,12 +128,12 @@ pub struct Classes {
     pub brief: Arc<Brief>,
     /// A class's tag is its index here, plus one.
     classes: Vec<Class>,
-    frames: FxHashMap<MethodId, Frame>,
+    methods: FxHashMap<MethodId, Method>,
 }
 
 impl Classes {
     pub fn new(brief: Arc<Brief>) -> Self {
-        Self { brief, classes: Vec::new(), frames: FxHashMap::default() }
+        Self { brief, classes: Vec::new(), methods: FxHashMap::default() }
     }
 
     /// A small number for the class, and what it is.
@@ -134,24 +153,26 @@ impl Classes {
         (tag - 1, &self.classes[tag - 1])
     }
 
-    pub fn frame(&mut self, env: Env, method: MethodId) -> &Frame {
-        self.frames.entry(method).or_insert_with(|| {
-            let class = env.declaring_class(method).map(Object::class_name).unwrap_or_default();
-            Frame {
-                origin: Origin::of_caller(host_of(&class), &self.brief),
-                is_loader: starts_with_any(&class, LOADERS),
-                may_cache: !starts_with_any(&class, PLAIN_READERS),
-                is_scanner: starts_with_any(&class, SCANNERS),
-                method: env.method_name(method).unwrap_or_default(),
-                class,
-            }
-        })
+    pub fn frame<'a>(&'a mut self, env: Env<'a>, id: MethodId) -> Option<Frame<'a>> {
+        if !self.methods.contains_key(&id) {
+            let (class, Class { name, origin }) = self.describe(env.declaring_class(id)?);
+            let is_framework = matches!(origin, Origin::Framework(_));
+            let habits = Habits {
+                is_loader: *origin == Origin::Jdk && starts_with_any(name, LOADERS),
+                is_scanner: is_framework && starts_with_any(name, SCANNERS),
+                may_cache: is_framework && !starts_with_any(name, PLAIN_READERS),
+            };
+            self.methods.insert(id, Method { class, habits, name: OnceCell::new() });
+        }
+        let method = &self.methods[&id];
+        let Class { name, origin } = &self.classes[method.class];
+        Some(Frame { class: name, origin: *origin, method, source: (env, id) })
     }
 
     /// The first answer that `ask` gives for a frame above the hooked method.
     pub fn find_caller<T>(&mut self, env: Env, mut ask: impl FnMut(&Frame) -> Option<T>) -> Option<T> {
         let mut methods = STRETCHES.into_iter().map_while(|depths| env.stack(None, depths)).flatten();
-        methods.find_map(|method| ask(self.frame(env, method)))
+        methods.find_map(|method| ask(&self.frame(env, method)?))
     }
 
     /// With `loaders_suffice`, a call that comes through a class loader is followed no further.
@@ -171,7 +192,7 @@ impl Classes {
                 return Some(());
             }
             caller.depth += 1;
-            caller.through_loader |= frame.is_loader;
+            caller.through_loader |= frame.method.habits.is_loader;
             caller.for_jdk |= frame.initialises();
             (loaders_suffice && caller.through_loader).then_some(())
         });
@@ -184,16 +205,16 @@ impl Classes {
             return;
         }
         for method in env.stack(None, caller.depth..DEEPEST).unwrap_or_default() {
-            let frame = self.frame(env, method);
+            let Some(frame) = self.frame(env, method) else { break };
             match (frame.origin, caller.keeper) {
                 // Spring reads for the others, which have fewer users.
-                (Origin::Framework(name), None | Some(SPRING)) if frame.may_cache => {
+                (Origin::Framework(name), None | Some(SPRING)) if frame.method.habits.may_cache => {
                     caller.keeper = Some(name)
                 }
                 (Origin::Framework(_) | Origin::Jdk, _) => {}
                 _ => break,
             }
-            caller.scanning |= frame.is_scanner;
+            caller.scanning |= frame.method.habits.is_scanner;
             caller.for_initialiser |= frame.initialises();
         }
     }

@@ -22,6 +22,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use testsift_classfile::is_numbered;
 use testsift_trace::{Brief, Record};
 
 use bridge::Page;
@@ -77,7 +78,8 @@ impl Agent {
     fn add_pages(&self, env: Env) {
         let mut room = self.room.lock().unwrap_or_else(PoisonError::into_inner);
         while *room <= self.recorder().probes() {
-            let page = Page::install(env, *room).expect("the bridge class loads");
+            let numbered = self.brief.project_classes.iter().filter(|name| is_numbered(name));
+            let page = Page::install(env, *room, numbered).expect("the bridge class loads");
             self.recorder().add_page(page);
             *room += bridge::PAGE;
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
@@ -31,6 +32,7 @@ pub struct ClassPath {
     pub code: Code,
     /// The entry that each project class comes from.
     homes: FxHashMap<String, usize>,
+    library_index: OnceLock<FxHashMap<[u8; 8], Fingerprint>>,
 }
 
 impl ClassPath {
@@ -54,7 +56,12 @@ impl ClassPath {
             entries.push(Entry { path: path.clone(), jar, class_files });
         }
 
-        Ok(Self { entries, code: Code::default(), homes: FxHashMap::default() })
+        Ok(Self {
+            entries,
+            code: Code::default(),
+            homes: FxHashMap::default(),
+            library_index: OnceLock::new(),
+        })
     }
 
     /// Fills `code`, unless that is done.
@@ -138,8 +145,15 @@ impl ClassPath {
     }
 
     pub fn library_class(&self, name: &str) -> Option<Fingerprint> {
-        let key = Jar::key(&format!("{name}.class"));
-        self.jars().find_map(|jar| jar.entry(key))
+        let index = self.library_index.get_or_init(|| {
+            // An earlier jar hides a later one.
+            let jars: Vec<_> = self.jars().collect();
+            let mut index = FxHashMap::default();
+            index.reserve(jars.iter().map(|jar| jar.entries().len()).sum());
+            index.extend(jars.into_iter().rev().flat_map(Jar::entries));
+            index
+        });
+        index.get(&Jar::key(&format!("{name}.class"))).copied()
     }
 
     /// Changes with any byte of a class, and any entry of a jar.

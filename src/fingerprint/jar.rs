@@ -67,6 +67,10 @@ impl Jar {
         of_bytes(name.trim_end_matches('/').as_bytes()).to_le_bytes()
     }
 
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = ([u8; 8], Fingerprint)> {
+        self.entries.iter().map(|&(key, content)| (key, u64::from_le_bytes(content)))
+    }
+
     pub fn entry(&self, key: [u8; 8]) -> Option<Fingerprint> {
         let at = self.entries.binary_search_by_key(&key, |&(key, _)| key).ok()?;
         Some(u64::from_le_bytes(self.entries[at].1))

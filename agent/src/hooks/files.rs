@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use testsift_trace::{Access, Use};
 
 use super::Argument::{Parameter, This};
-use super::{Argument, Event, Hook, STRING, reflection};
+use super::{Argument, Event, Hook, STRING, searches};
 use crate::classes::Caller;
 use crate::jvm::{Field, Object};
 use crate::origin::{BYTE_BUDDY, Origin, SPRING};
@@ -102,8 +102,12 @@ fn on_file(event: &Event, how: Access) -> Option<()> {
 }
 
 fn ask_about_file(event: &Event) -> Option<()> {
-    let path = file_path(event.first?).filter(|path| !reflection::is_being_looked_up(path))?;
-    access(event, path, Access::Exists)
+    let path = file_path(event.first?).filter(|path| !searches::includes(path))?;
+    let caller = event.recorder().classes.caller(event.env, true);
+    if caller.through_loader {
+        searches::learn_from(&path);
+    }
+    access_by(event, caller, path, Access::Exists)
 }
 
 fn on_path(event: &Event, how: Access) -> Option<()> {
@@ -111,10 +115,20 @@ fn on_path(event: &Event, how: Access) -> Option<()> {
 }
 
 pub fn access(event: &Event, path: String, how: Access) -> Option<()> {
+    let caller = event.recorder().classes.caller(event.env, true);
+    access_by(event, caller, path, how)
+}
+
+fn access_by(event: &Event, caller: Caller, path: String, how: Access) -> Option<()> {
     // Byte Buddy reads its own jar and the attach API's files to attach itself.
-    let caller =
-        event.caller_unless_loader().filter(|caller| caller.origin != Origin::Framework(BYTE_BUDDY))?;
-    let caller = event.deepen(caller);
+    if caller.through_loader || matches!(caller.origin, Origin::BuildTool | Origin::Framework(BYTE_BUDDY)) {
+        return None;
+    }
+    // Spring asks about every jar, many times over.
+    let is_kept = matches!(how, Access::Exists | Access::Size)
+        && path.ends_with(".jar")
+        && caller.origin == Origin::Framework(SPRING);
+    let caller = if is_kept { caller } else { event.deepen(caller) };
     let access = match std::fs::metadata(if path.is_empty() { "." } else { &path }) {
         _ if how == Access::Write => how,
         Err(_) => Access::Missing,
@@ -122,7 +136,7 @@ pub fn access(event: &Event, path: String, how: Access) -> Option<()> {
         Ok(found) if found.is_dir() && how == Access::Read => Access::List,
         Ok(_) => how,
     };
-    event.input(&caller, false, Use::File { path, access, by: caller.asker() })
+    event.input(&caller, is_kept, Use::File { path, access, by: caller.asker() })
 }
 
 fn create(event: &Event, path: String) -> Option<()> {
@@ -159,13 +173,13 @@ fn rename(event: &Event, from: String, to: String) -> Option<()> {
     access(event, to, Access::Write)
 }
 
-/// A library's class file is taken to be remembered by any framework that reads it. That errs on
-/// the safe side, and spares a long look at the stack for each of the thousands that Spring reads.
-fn reader_of(event: &Event, name: &str) -> Option<(Caller, bool)> {
-    let is_library_class =
-        name.strip_suffix(".class").is_some_and(|class| !event.agent.brief.project_classes.contains(class));
-    let caller = event.caller()?;
-    Some((if is_library_class { caller } else { event.deepen(caller) }, is_library_class))
+/// Whether any framework that reads this resource is taken to keep it. That errs on the safe side,
+/// and spares a long look at the stack for each of the thousands that Spring reads.
+fn is_kept(event: &Event, name: &str) -> bool {
+    match name.strip_suffix(".class") {
+        Some(class) => !event.agent.brief.project_classes.contains(class),
+        None => name.starts_with("META-INF/") && !name.ends_with('/'),
+    }
 }
 
 fn resource(event: &Event, all: bool) -> Option<()> {
@@ -173,19 +187,22 @@ fn resource(event: &Event, all: bool) -> Option<()> {
     let is_jdks =
         |loader: Object| JDK_LOADERS.contains(&&*event.recorder().classes.describe(loader.class()).1.name);
     let name = event.first.filter(|_| !event.second.is_some_and(is_jdks))?.text();
-    let (caller, is_library_class) = reader_of(event, &name)?;
+    searches::begin(&name, "");
+    let (caller, is_kept) = (event.caller()?, is_kept(event, &name));
+    let caller = if is_kept { caller } else { event.deepen(caller) };
     // Spring reads tests' data as well as its own settings.
     let is_setting = !name.ends_with(".class")
         && (caller.origin != Origin::Framework(SPRING) || name.starts_with("META-INF/"));
-    event.input(&caller, is_setting || is_library_class, Use::Resource { name, all, by: caller.asker() })
+    event.input(&caller, is_setting || is_kept, Use::Resource { name, all, by: caller.asker() })
 }
 
 fn jar_entry(event: &Event) -> Option<()> {
     let connection = event.first?;
     let jar = url_path(connection.call(c"getJarFileURL", c"()Ljava/net/URL;", &[])?)?;
     let entry = connection.call_text(c"getEntryName").unwrap_or_default();
-    let (caller, is_library_class) = reader_of(event, &entry)?;
-    event.input(&caller, is_library_class, Use::JarEntry { jar, entry, by: caller.asker() })
+    let (caller, is_kept) = (event.caller()?, is_kept(event, &entry));
+    let caller = if is_kept { caller } else { event.deepen(caller) };
+    event.input(&caller, is_kept, Use::JarEntry { jar, entry, by: caller.asker() })
 }
 
 /// What a class loader reads is not traced, so a new loader's whole class path is an input.

@@ -4,6 +4,7 @@ mod caches;
 mod external;
 mod files;
 mod reflection;
+mod searches;
 mod settings;
 
 use std::sync::{LazyLock, MutexGuard};
@@ -59,8 +60,8 @@ pub struct Hook {
     on_throw: bool,
     /// Whether a class without any such method is still traceable.
     optional: bool,
-    /// Only for a result that is the name of a nested class.
-    nested_names: bool,
+    /// Only for a result that is the name of one of the project's numbered classes.
+    numbered_names: bool,
 }
 
 impl Hook {
@@ -77,7 +78,7 @@ impl Hook {
             on_return: None,
             on_throw: false,
             optional: false,
-            nested_names: false,
+            numbered_names: false,
         }
     }
 
@@ -217,7 +218,7 @@ fn add_calls(
         let number = slot_of(&["I", "Z"], 0).map_or(vec![op::ICONST_0], |slot| vec![op::ILOAD, slot]);
         patch.on_entry.extend([first.clone(), second, number, bridge::call_event(pool, code)].concat());
     }
-    if hook.nested_names {
+    if hook.numbered_names {
         patch.on_return.extend([vec![op::DUP], bridge::call_named(pool, code + 1)].concat());
     } else if hook.on_return.is_some() {
         let result = if result.ends_with(';') { op::DUP } else { op::ACONST_NULL };
@@ -242,12 +243,6 @@ impl Event<'_> {
     pub fn caller(&self) -> Option<Caller> {
         Some(self.recorder().classes.caller(self.env, false))
             .filter(|caller| caller.origin != Origin::BuildTool)
-    }
-
-    /// `None` also if a class loader made the call.
-    pub fn caller_unless_loader(&self) -> Option<Caller> {
-        let caller = self.recorder().classes.caller(self.env, true);
-        (caller.origin != Origin::BuildTool && !caller.through_loader).then_some(caller)
     }
 
     /// For a read that a framework may make on behalf of another part of it.

@@ -1,12 +1,10 @@
 //! Classes that code looks up by name or inspects.
 
-use std::cell::RefCell;
-
 use testsift_classfile::is_numbered;
 use testsift_trace::{Asker, Members, Record, Use};
 
 use super::Argument::{Parameter, This};
-use super::{Event, Hook, STRING};
+use super::{Event, Hook, STRING, searches};
 use crate::origin::Origin;
 use crate::state;
 
@@ -30,39 +28,41 @@ pub const HOOKS: &[Hook] = &[
         &[Parameter("Lorg/springframework/core/type/filter/TypeFilter;")],
     )
     .on_entry(add_filter),
-    Hook { nested_names: true, ..Hook::new(CLASS, &["getName"], &[]).on_return(read_name) },
+    Hook { numbered_names: true, ..Hook::new(CLASS, &["getName"], &[]).on_return(read_name) },
 ];
-
-thread_local! {
-    /// The class that this thread last asked for.
-    static LOOKED_UP: RefCell<String> = const { RefCell::new(String::new()) };
-}
-
-/// Whether the path is where a loader would find the class that was just asked for. That look-up
-/// says all that the file's presence could.
-pub fn is_being_looked_up(path: &str) -> bool {
-    let Some(stem) = path.strip_suffix(".class") else { return false };
-    LOOKED_UP.with_borrow(|class| stem.strip_suffix(class).is_some_and(|folder| folder.ends_with('/')))
-}
 
 fn look_up(event: &Event, initialise: bool) -> Option<()> {
     let class = event.first?.text().replace('.', "/");
-    LOOKED_UP.with_borrow_mut(|last| last.clone_from(&class));
+    searches::begin(&class, ".class");
     let origin = Origin::of_caller(&class, &event.agent.brief);
     if matches!(origin, Origin::Jdk | Origin::BuildTool | Origin::JUnit) || class.starts_with('[') {
         return None;
     }
+    let mut recorder = event.recorder();
+    let in_test = recorder.nodes().next().is_some();
     // Inside a test, a project class counts whoever asks, and finding that out is slow.
-    let is_plain = origin == Origin::Project && event.recorder().nodes().next().is_some();
-    let asker =
-        if is_plain { Origin::Project } else { event.recorder().classes.caller(event.env, false).origin };
+    let asker = if in_test && origin == Origin::Project {
+        Origin::Project
+    } else {
+        // The JDK looks a class up again for each annotation and signature that names it.
+        let is_known = in_test
+            && initialise
+            && recorder.knows(&Use::Lookup { class: class.clone(), initialise, by: Asker::Library });
+        let asker = recorder.classes.find_caller(event.env, |frame| match frame.origin {
+            Origin::Jdk => {
+                (is_known && frame.class.starts_with("sun/reflect/generics/")).then_some(Origin::Jdk)
+            }
+            origin => Some(origin),
+        });
+        asker.unwrap_or(Origin::Jdk)
+    };
     let by = if matches!(asker, Origin::JUnit | Origin::BuildTool) { Asker::JUnit } else { Asker::Library };
     let what = Use::Lookup { class, initialise, by };
     match asker {
         // A framework remembers which optional libraries are there.
-        Origin::Framework(name) if origin != Origin::Project => event.recorder().add_to_framework(name, what),
+        Origin::Framework(name) if origin != Origin::Project => recorder.add_to_framework(name, what),
         Origin::BuildTool if origin != Origin::Project => {}
-        _ => event.recorder().add(what),
+        _ => recorder.add(what),
     }
     Some(())
 }
@@ -113,12 +113,12 @@ fn add_filter(event: &Event) -> Option<()> {
 
 /// Anonymous classes are matched across renumbering, unless something has seen their number.
 fn read_name(event: &Event) -> Option<()> {
-    let class = Some(event.first?.text()).filter(|name| is_numbered(name))?.replace('.', "/");
-    event.agent.brief.project_classes.contains(&class).then_some(())?;
+    let class = event.first?.text().replace('.', "/");
+    (is_numbered(&class) && event.agent.brief.project_classes.contains(&class)).then_some(())?;
     let mut recorder = event.recorder();
     let is_housekeeping = recorder.classes.find_caller(event.env, |frame| {
         let is_housekeeping = matches!(frame.origin, Origin::JUnit | Origin::BuildTool)
-            || frame.method.starts_with("getPackageName(")
+            || frame.method().starts_with("getPackageName(")
             || frame.class == "java/lang/ClassLoader"
             || frame.class.starts_with("java/lang/invoke/");
         (is_housekeeping || frame.origin != Origin::Jdk).then_some(is_housekeeping)

@@ -95,7 +95,9 @@ impl Recorder {
         if time.is_none() || std::mem::replace(&mut worker.cpu_time, time) != time {
             let stack = env.stack(Some(thread), 0..DEPTH)?;
             worker.code = stack.iter().filter_map(|&method| self.code_of(env, method)).collect();
-            let is_jdks = stack.iter().all(|&method| self.classes.frame(env, method).origin == Origin::Jdk);
+            let is_jdks = stack.iter().all(|&method| {
+                self.classes.frame(env, method).is_some_and(|frame| frame.origin == Origin::Jdk)
+            });
             let field = is_jdks.then(|| thread.field_named("parkBlocker")).flatten();
             let parked = field.and_then(|field| blocker(thread, &field).map(|at| (field, at)));
             // It may have moved on between the two looks.
@@ -118,10 +120,10 @@ impl Recorder {
     }
 
     fn code_of(&mut self, env: Env, method: MethodId) -> Option<UseId> {
-        let frame = self.classes.frame(env, method);
+        let frame = self.classes.frame(env, method)?;
         self.symbols.find(&match frame.origin {
-            Origin::Project => Use::Method { class: frame.class.clone(), method: frame.method.clone() },
-            Origin::Library => Use::Class(frame.class.clone()),
+            Origin::Project => Use::Method { class: frame.class.into(), method: frame.method().into() },
+            Origin::Library => Use::Class(frame.class.into()),
             _ => return None,
         })
     }
