@@ -14,7 +14,7 @@ mod tests_in_code;
 mod world;
 
 pub use class::Class;
-pub use class_path::ClassPath;
+pub use class_path::{ClassPath, Entry};
 pub use code::Code;
 pub use files::is_build_stamp;
 pub use hierarchy::ForeignTypes;

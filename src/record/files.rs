@@ -2,13 +2,13 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use testsift_trace::{Access, Asker, Scope, Use, UseId};
 
 use super::graph::Vertex;
 use super::jvm::Jvm;
 use crate::fingerprint::{
-    ABSENT, FileAspect, Fingerprint, Input, ResourceAspect, UNSETTLED, World, is_build_stamp,
+    ABSENT, Entry, FileAspect, Fingerprint, Input, ResourceAspect, UNSETTLED, World, is_build_stamp,
 };
 use crate::target::real;
 
@@ -29,6 +29,7 @@ struct Written {
 
 pub struct FileUses<'a> {
     world: &'a World<'a>,
+    class_path: FxHashMap<&'a Path, &'a Entry>,
     paths: FxHashMap<UseId, (PathBuf, Access)>,
     written: FxHashMap<PathBuf, Written>,
     /// Whether scanners accept only annotated classes and subtypes.
@@ -58,26 +59,23 @@ impl<'a> FileUses<'a> {
                 entry.by.push(vertex);
             }
         }
-        Self { world, paths, written, scans_are_usual: !jvm.scans_openly }
+        let class_path = world.class_path.entries.iter().map(|entry| (&*entry.path, entry)).collect();
+        Self { world, class_path, paths, written, scans_are_usual: !jvm.scans_openly }
     }
 
     /// The scopes that wrote the files which this one reads and did not write itself.
     pub fn writers_for(&self, scope: &Scope) -> Vec<Vertex> {
-        let own = || scope.uses.iter().filter_map(|id| self.paths.get(id));
-        let read = own().filter(|(path, how)| {
-            *how == Access::Read && !own().any(|(other, how)| *how == Access::Write && other == path)
-        });
-        read.filter_map(|(path, _)| self.written.get(path))
-            .flat_map(|written| written.by.iter().copied())
-            .collect()
-    }
-
-    /// The pairs of scopes of which the first reads a file that the second wrote.
-    pub fn handovers(&self, jvm: &'a Jvm) -> impl Iterator<Item = (&'a Scope, &'a Scope)> {
-        let writers = move |reader| {
-            self.writers_for(reader).into_iter().map(move |writer| (reader, &jvm.scopes[writer as usize]))
+        if self.written.is_empty() {
+            return Vec::new();
+        }
+        let used = |wanted| {
+            let own = scope.uses.iter().filter_map(|id| self.paths.get(id));
+            own.filter(move |(_, how)| *how == wanted).map(|(path, _)| path)
         };
-        jvm.scopes.iter().flat_map(writers)
+        let own: FxHashSet<_> = used(Access::Write).collect();
+        let others =
+            used(Access::Read).filter(|path| !own.contains(path)).filter_map(|path| self.written.get(path));
+        others.flat_map(|written| written.by.iter().copied()).collect()
     }
 
     pub fn input(&self, id: UseId, what: &Use) -> Option<FileInput> {
@@ -88,76 +86,63 @@ impl<'a> FileUses<'a> {
             Use::File { by, .. } | Use::JarEntry { by, .. } => *by,
             _ => Asker::Library,
         };
-        let (path, access) = self.paths.get(&id)?;
+        let &(ref path, access) = self.paths.get(&id)?;
         let target = self.world.target;
         if NOT_FILES.iter().any(|folder| path.starts_with(folder)) || path.starts_with(&target.java_home) {
             return None;
         }
-        let aspect = match access {
-            Access::Size => FileAspect::Size,
-            Access::Read => FileAspect::Content,
-            Access::List => FileAspect::Listing,
-            Access::Tree => FileAspect::Tree,
-            // The JDK checks that a native library is there, and then loads it unseen.
-            _ if path.extension().is_some_and(|extension| extension == "so" || extension == "dylib") => {
-                FileAspect::Content
-            }
-            _ => FileAspect::Kind,
-        };
-        let file = Input::File { path: self.world.portable(path), aspect };
-        if self.world.ignores(&self.world.portable(path)) {
+        let (portable, aspect) = (self.world.portable(path), aspect_of(path, access));
+        let file = |aspect| Input::File { path: portable.clone(), aspect };
+        if self.world.ignores(&portable) {
             // The fact stays, so that the test runs again once the file is no longer ignored.
-            return Some(FileInput::Current(file));
+            return Some(FileInput::Current(file(aspect)));
         }
         if let Some(written) = path.ancestors().find_map(|path| self.written.get(path)) {
             return match access {
                 _ if id > written.first => None,
                 // What it held before it was overwritten is lost.
-                Access::Read => Some(FileInput::Observed(file, UNSETTLED)),
+                Access::Read => Some(FileInput::Observed(file(aspect), UNSETTLED)),
                 // A test that writes a file only if it is missing, such as a golden file, reads it next time.
                 Access::Missing if path.is_file() && self.world.is_source(path) => {
-                    let file = Input::File { path: self.world.portable(path), aspect: FileAspect::Content };
-                    Some(FileInput::Observed(file, self.world.content_left(path)))
+                    Some(FileInput::Observed(file(FileAspect::Content), self.world.content_left(path)))
                 }
                 _ => None,
             };
         }
-        let mut entries = self.world.class_path.entries.iter();
-        if let Some((entry, inside)) =
-            entries.find_map(|entry| Some((entry, path.strip_prefix(&entry.path).ok()?.to_str()?)))
-        {
-            match (what, access) {
-                // Classes are traced by name, whichever loader defines them.
-                (Use::LoaderPath(_), _) => return None,
-                (Use::JarEntry { entry, .. }, _) => {
-                    return self.resource(entry, true, by).map(FileInput::Current);
-                }
-                (_, Access::Read | Access::Tree) if entry.jar.is_some() => {
-                    return Some(FileInput::Current(Input::AllJars));
-                }
-                _ if entry.jar.is_some() => return None,
-                _ if self.is_scan(by) && *access == Access::List => {
-                    return Some(FileInput::Current(Input::Package(inside.into())));
-                }
-                _ if self.is_scan(by) && *access != Access::Read => return None,
-                _ if self.is_scan(by) && inside.ends_with(".class") || is_build_stamp(inside) => {
-                    return self.resource(inside, true, by).map(FileInput::Current);
-                }
-                _ => {}
-            }
-        }
-        if is_added_by_surefire(path) {
-            return None;
+        if let Some(input) = self.on_class_path(path, access, what, by) {
+            return input.map(FileInput::Current);
         }
         // The test runner looks for the folders that it writes its reports to.
-        let is_output = path.starts_with(&target.root) && !self.world.is_source(path);
-        if by == Asker::JUnit && aspect == FileAspect::Kind && is_output && path.extension().is_none() {
-            return None;
+        let is_report_folder = by == Asker::JUnit
+            && aspect == FileAspect::Kind
+            && path.extension().is_none()
+            && path.starts_with(&target.root)
+            && !self.world.is_source(path);
+        match (what, access) {
+            _ if is_report_folder || is_added_by_surefire(path) => None,
+            (_, Access::Missing) => Some(FileInput::Observed(file(aspect), ABSENT)),
+            (Use::File { .. }, _) => Some(FileInput::Present(file(aspect))),
+            _ => Some(FileInput::Current(file(aspect))),
         }
+    }
+
+    /// For a part of the class path that is not to count as a plain file: the input that stands for it, if any.
+    fn on_class_path(&self, path: &Path, access: Access, what: &Use, by: Asker) -> Option<Option<Input>> {
+        let (entry, inside) = path
+            .ancestors()
+            .find_map(|home| Some((self.class_path.get(home)?, path.strip_prefix(home).ok()?.to_str()?)))?;
         Some(match (what, access) {
-            (_, Access::Missing) => FileInput::Observed(file, ABSENT),
-            (Use::File { .. }, _) => FileInput::Present(file),
-            _ => FileInput::Current(file),
+            // Classes are traced by name, whichever loader defines them.
+            (Use::LoaderPath(_), _) => None,
+            (Use::JarEntry { entry, .. }, _) => self.resource(entry, true, by),
+            (_, Access::Read | Access::Tree) if entry.jar.is_some() => Some(Input::AllJars),
+            _ if entry.jar.is_some() => None,
+            _ if self.is_scan(by) && access == Access::List => Some(Input::Package(inside.into())),
+            _ if self.is_scan(by) && access != Access::Read => None,
+            _ if self.is_scan(by) && inside.ends_with(".class") || is_build_stamp(inside) => {
+                self.resource(inside, true, by)
+            }
+            _ => return None,
         })
     }
 
@@ -193,6 +178,20 @@ impl<'a> FileUses<'a> {
             && (is_module
                 || !tag.starts_with(|c: char| c.is_ascii_digit() || c == 'v')
                 || tag.contains("SNAPSHOT"))
+    }
+}
+
+fn aspect_of(path: &Path, access: Access) -> FileAspect {
+    match access {
+        Access::Size => FileAspect::Size,
+        Access::Read => FileAspect::Content,
+        Access::List => FileAspect::Listing,
+        Access::Tree => FileAspect::Tree,
+        // The JDK checks that a native library is there, and then loads it unseen.
+        _ if path.extension().is_some_and(|extension| extension == "so" || extension == "dylib") => {
+            FileAspect::Content
+        }
+        _ => FileAspect::Kind,
     }
 }
 

@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use crate::fingerprint::{Fingerprint, ForeignTypes, Input, World};
+use crate::fingerprint::{Fingerprint, ForeignTypes, Input, UNSETTLED, World};
 use crate::store::{Fact, FactId, History, Scope, ScopeId};
 
 /// Numbers things, and gives equal things the same number.
@@ -48,9 +48,15 @@ impl<'a> Interner<'a> {
         }
     }
 
-    pub fn finish(self, history: &mut History) {
+    /// Says of each fact whether it was just seen to hold.
+    pub fn finish(self, history: &mut History) -> Vec<bool> {
+        let mut fresh = vec![false; self.facts.0.len()];
+        self.current
+            .values()
+            .for_each(|&(fact, fingerprint)| fresh[fact as usize] = fingerprint != UNSETTLED);
         (history.facts, history.scopes, history.foreign_types) =
             (self.facts.into_list(), self.scopes.into_list(), self.foreign_types);
+        fresh
     }
 
     /// The fact that an input is as it is now, and its fingerprint.

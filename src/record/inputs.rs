@@ -34,15 +34,7 @@ pub fn add_jvm(jvm: &Jvm, references: &AllReferences, interner: &mut Interner, r
     let world = interner.world;
     let code = &world.class_path.code;
     let mut builder = Builder::new(jvm, references, interner);
-    builder.add_scopes();
-    for (reader, writer) in builder.files.handovers(jvm) {
-        if let (Role::Test(reader), Role::Test(writer)) = (&reader.role, &writer.role)
-            && reader.owner == writer.owner
-            && reader.name != writer.name
-        {
-            results.keep_whole(&reader.owner);
-        }
-    }
+    builder.add_scopes(results);
     // A mock of a class looks like any other instance.
     for scope in &jvm.scopes {
         let mocks = |id| matches!(&jvm.uses[id], Use::Framework(name) if name == MOCKITO);
@@ -93,7 +85,6 @@ pub struct Builder<'a, 'w> {
     /// What was reflected on at any time. Whoever asked may have cached the answer.
     pub reflected: FxHashSet<(&'a str, Members)>,
     pub named_by_number: FxHashSet<&'a str>,
-    meanings: FxHashMap<UseId, Meaning>,
 }
 
 impl<'a, 'w: 'a> Builder<'a, 'w> {
@@ -116,7 +107,6 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
             test_classes: node_classes.into_iter().flat_map(|class| code.lineage(class)).collect(),
             reflected: FxHashSet::default(),
             named_by_number: FxHashSet::default(),
-            meanings: FxHashMap::default(),
         };
         for scope in &jvm.scopes {
             let vertex = builder.graph.add();
@@ -163,23 +153,30 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
         }
     }
 
-    fn add_scopes(&mut self) {
-        let jvm = self.jvm;
+    fn add_scopes(&mut self, results: &mut Results) {
+        let (jvm, mut meanings) = (self.jvm, FxHashMap::default());
         let vertices: FxHashMap<_, _> = jvm.scopes.iter().map(|scope| scope.id).zip(0..).collect();
         for (scope, vertex) in jvm.scopes.iter().zip(0..) {
             let mut all = self.role(&scope.role);
             all.inherits.extend(scope.inherits.iter().map(|id| vertices[id]));
-            all.inherits.extend(self.files.writers_for(scope));
+            for writer in self.files.writers_for(scope) {
+                all.inherits.push(writer);
+                // One test hands a file to its sibling.
+                if let (Role::Test(reader), Role::Test(writer)) =
+                    (&scope.role, &jvm.scopes[writer as usize].role)
+                    && reader.owner == writer.owner
+                    && reader.name != writer.name
+                {
+                    results.keep_whole(&reader.owner);
+                }
+            }
             for &id in &scope.uses {
                 if self.is_discovery(&scope.role, &jvm.uses[&id]) {
                     continue;
                 }
-                if !self.meanings.contains_key(&id) {
-                    let meaning = self.meaning(id, &jvm.uses[&id]);
-                    self.meanings.insert(id, meaning);
-                }
-                all.facts.extend(&self.meanings[&id].facts);
-                all.inherits.extend(&self.meanings[&id].inherits);
+                let meaning = meanings.entry(id).or_insert_with(|| self.meaning(id, &jvm.uses[&id]));
+                all.facts.extend(&meaning.facts);
+                all.inherits.extend(&meaning.inherits);
             }
             let own = self.graph.at(vertex);
             (own.facts, own.inherits) = (all.facts, all.inherits);

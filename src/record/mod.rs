@@ -18,7 +18,7 @@ use anyhow::Result;
 use crate::fingerprint::World;
 use crate::protocol::Flag;
 use crate::select::{Changes, Decision, Plan, Reason};
-use crate::store::{History, LastCheck, Run, Store};
+use crate::store::{History, Run, Store};
 use crate::words::{count, number};
 use graph::Interner;
 use jvm::Jvm;
@@ -58,13 +58,12 @@ pub fn record(run: &Path, passed: bool) -> Result<Vec<String>> {
             Evidence { complete, passed, stops_early: plan.target.has(Flag::FailFast) },
             &mut interner,
         );
-        interner.finish(history);
+        let fresh = interner.finish(history);
         history.runs.insert(
             history.last_run() + 1,
             Run { unix_seconds: jiff::Timestamp::now().as_second(), commit, all_code: plan.all_code },
         );
-        history.last_check = LastCheck::default();
-        let changes = Changes::new(history, &world);
+        let changes = Changes::after_run(history, &world, &fresh);
         let holding = changes.holding();
         history.last_check = changes.into_check(&world);
         traces.add_to(history, &holding);

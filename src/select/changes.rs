@@ -47,13 +47,26 @@ impl<'a> Changes<'a> {
     }
 
     pub fn new(history: &'a History, world: &World) -> Self {
-        let known = (history.last_check.key == check_key(world)).then_some(&history.last_check.changed);
-        let has_changed = |(at, fact): (usize, &Fact)| match known.filter(|_| fact.input.is_code()) {
-            Some(changed) => changed[at],
-            None => {
+        let checked = (history.last_check.key == check_key(world)).then_some(&history.last_check.changed);
+        Self::knowing(history, world, |at, fact| Some(checked.filter(|_| fact.input.is_code())?[at]))
+    }
+
+    /// `fresh` marks the facts that recording has just worked out.
+    pub fn after_run(history: &'a History, world: &World, fresh: &[bool]) -> Self {
+        Self::knowing(history, world, |at, _| fresh[at].then_some(false))
+    }
+
+    /// `known` says whether a fact has changed, if that needs no look.
+    fn knowing(
+        history: &'a History,
+        world: &World,
+        known: impl Fn(usize, &Fact) -> Option<bool> + Sync,
+    ) -> Self {
+        let has_changed = |(at, fact): (usize, &Fact)| {
+            known(at, fact).unwrap_or_else(|| {
                 fact.fingerprint == UNSETTLED
                     || fact.fingerprint != world.fingerprint(&fact.input, &history.foreign_types)
-            }
+            })
         };
         let changed: Vec<_> = history.facts.par_iter().enumerate().map(has_changed).collect();
         let mut spoilers = Vec::<Option<Spoiler>>::with_capacity(history.scopes.len());

@@ -70,34 +70,31 @@ fn look_up(event: &Event, initialise: bool) -> Option<()> {
 fn reflect(event: &Event, members: Members) -> Option<()> {
     let mut recorder = event.recorder();
     let (index, class) = recorder.classes.describe(event.first?);
-    let (name, origin) = state::is_watched(class.origin).then(|| (class.name.clone(), class.origin))?;
+    let origin = Some(class.origin).filter(|&origin| state::is_watched(origin))?;
+    // Once others have looked, JUnit's look inside a test adds nothing, so who asks does not matter.
+    if (origin == Origin::Library || recorder.nodes().next().is_some())
+        && recorder.reflect_again(index, members)
+    {
+        return Some(());
+    }
+    let name = recorder.classes.describe(event.first?).1.name.clone();
+    // A lambda's class has no class file, and a test's fixture holds its constructors anyway.
+    if members == Members::Constructors
+        && (name.contains("$$Lambda")
+            || origin == Origin::Project && recorder.nodes().any(|(_, node)| node.class == name))
+    {
+        return None;
+    }
     if members == Members::Fields {
         recorder.state().gates().open_all(index);
     }
-    let what = match origin {
-        // JUnit does this for each test, whose fixture holds the constructors anyway.
-        Origin::Project
-            if members == Members::Constructors && recorder.nodes().any(|(_, node)| node.class == name) =>
-        {
-            return None;
-        }
-        Origin::Project => {
-            let by = |by| Use::Reflection { class: name.clone(), members, by };
-            // Once others have looked, JUnit's look inside a test adds nothing, so who asks does not matter.
-            let what = by(Asker::Library);
-            if recorder.knows(&what) && recorder.nodes().next().is_some() {
-                recorder.add(what);
-                return Some(());
-            }
-            match recorder.classes.caller(event.env, false).origin {
-                Origin::BuildTool => return None,
-                Origin::JUnit => by(Asker::JUnit),
-                _ => what,
-            }
-        }
-        _ => Use::Class(name),
-    };
-    recorder.add(what);
+    let by = |by| Use::Reflection { class: name.clone(), members, by };
+    match (origin == Origin::Project).then(|| recorder.classes.caller(event.env, false).origin) {
+        None => recorder.reflect(index, members, Use::Class(name)),
+        Some(Origin::BuildTool) => {}
+        Some(Origin::JUnit) => recorder.add(by(Asker::JUnit)),
+        Some(_) => recorder.reflect(index, members, by(Asker::Library)),
+    }
     Some(())
 }
 

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use testsift_trace::{Brief, Record, Role, Scope, ScopeId, TRACE_EXTENSION, Use, UseId, Writer};
+use testsift_trace::{Brief, Members, Record, Role, Scope, ScopeId, TRACE_EXTENSION, Use, UseId, Writer};
 
 use crate::bridge::Page;
 use crate::classes::Classes;
@@ -40,6 +40,7 @@ pub struct Recorder {
     last_scope: ScopeId,
     frameworks: FxHashMap<&'static str, FxHashSet<UseId>>,
     described_types: FxHashSet<String>,
+    reflections: FxHashMap<(usize, Members), UseId>,
     shared: FxHashMap<Key, sharing::Shared>,
     state: State,
     workers: workers::Workers,
@@ -59,6 +60,7 @@ impl Recorder {
             last_scope: JVM_SCOPE,
             frameworks: FxHashMap::default(),
             described_types: FxHashSet::default(),
+            reflections: FxHashMap::default(),
             shared: FxHashMap::default(),
             state: State::default(),
             workers: workers::Workers::default(),
@@ -116,17 +118,30 @@ impl Recorder {
     }
 
     fn credit(&mut self, id: UseId) {
+        let slots = self.symbols.slots(id);
         for scope in self.open.iter_mut().filter(|scope| scope.children == 0) {
             if scope.uses.insert(id) {
-                scope.slots.extend(self.symbols.slots(id));
+                scope.slots.extend(slots.iter().filter(|&&slot| !self.state.is_constant(slot)));
             }
-            scope.unchecked |= !self.symbols.slots(id).is_empty();
+            scope.unchecked |= !slots.is_empty();
         }
     }
 
     pub fn add(&mut self, what: Use) {
         let id = self.symbols.intern(what);
         self.credit(id);
+    }
+
+    /// Adds a look at a class's members, and remembers it by the class's number.
+    pub fn reflect(&mut self, class: usize, members: Members, what: Use) {
+        let id = self.symbols.intern(what);
+        self.reflections.insert((class, members), id);
+        self.credit(id);
+    }
+
+    /// Repeats a remembered look, as frameworks do by the thousand. Says whether there was one.
+    pub fn reflect_again(&mut self, class: usize, members: Members) -> bool {
+        self.reflections.get(&(class, members)).copied().map(|id| self.credit(id)).is_some()
     }
 
     /// Whether any scope has used this.

@@ -10,10 +10,10 @@ use crate::state::{Slot, SlotId};
 #[derive(Default)]
 struct Symbol {
     /// Until it has been written to the file.
-    unwritten: Option<Use>,
+    unwritten: Option<Box<Use>>,
     is_project_code: bool,
     /// The state that the probed code can reach.
-    slots: Vec<SlotId>,
+    slots: Box<[SlotId]>,
     /// On entry, and before returns. A class that is loaded again gets the same ones.
     probes: [Option<Probe>; 2],
 }
@@ -39,7 +39,7 @@ impl Symbols {
     pub fn intern(&mut self, what: Use) -> UseId {
         *self.ids.entry(what).or_insert_with_key(|what| {
             self.all.push(Symbol {
-                unwritten: Some(what.clone()),
+                unwritten: Some(what.clone().into()),
                 is_project_code: matches!(what, Use::Method { .. }),
                 ..Symbol::default()
             });
@@ -60,7 +60,7 @@ impl Symbols {
     }
 
     pub fn take_unwritten(&mut self, id: UseId) -> Option<Use> {
-        self.all[id as usize].unwritten.take()
+        self.all[id as usize].unwritten.take().map(|what| *what)
     }
 }
 

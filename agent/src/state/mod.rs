@@ -85,6 +85,8 @@ pub struct State {
     /// Of each watched class: its supertypes, and the slots of its static fields.
     classes: FxHashMap<String, (Vec<String>, Vec<SlotId>)>,
     aliases: FxHashMap<SlotId, SlotId>,
+    /// For each slot: it is a static field below which nothing can change.
+    constant: Vec<bool>,
     heap: Heap,
 }
 
@@ -92,12 +94,17 @@ impl State {
     pub fn id(&mut self, slot: Slot) -> SlotId {
         *self.ids.entry(slot).or_insert_with_key(|slot| {
             self.slots.push((slot.clone(), Vec::new()));
+            self.constant.push(false);
             (self.slots.len() - 1) as SlotId
         })
     }
 
     pub fn slot(&self, id: SlotId) -> &Slot {
         &self.slots[id as usize].0
+    }
+
+    pub fn is_constant(&self, id: SlotId) -> bool {
+        self.constant[id as usize]
     }
 
     pub fn exempt(&mut self, class: &str, counters: HashSet<String>) {
@@ -125,6 +132,7 @@ impl State {
                 if self.heap.layouts.counters.contains(&slot) { Nature::Counter } else { Nature::Mutable };
             let id = self.id(slot);
             self.slots[id as usize].1.push(Root::new(class, Some(field), nature));
+            self.constant[id as usize] = false;
             statics.push(id);
         }
         self.classes.insert(name.to_owned(), (supertypes, statics));
@@ -178,7 +186,10 @@ impl State {
             root.nature != Nature::Immutable
                 && env.scoped(heap::CAPACITY, |env| root.look(env, &mut self.heap, &mut look).is_none())
         };
-        self.slots[id as usize].1.extract_if(.., is_gone).for_each(|root| root.holder.release(env));
+        let roots = &mut self.slots[id as usize].1;
+        roots.extract_if(.., is_gone).for_each(|root| root.holder.release(env));
+        self.constant[id as usize] = !roots.is_empty()
+            && roots.iter().all(|root| root.field.is_some() && root.nature == Nature::Immutable);
         look.finding
     }
 }

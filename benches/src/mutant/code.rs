@@ -9,8 +9,6 @@ use super::{Edit, Site};
 
 const ICONST_1: u8 = 4;
 const ICONST_5: u8 = 8;
-const POP: u8 = 87;
-const POP2: u8 = 88;
 const IMUL: u8 = 104;
 const IDIV: u8 = 108;
 const DREM: u8 = 115;
