@@ -31,6 +31,8 @@ struct ClassResult {
     containers: Runs,
     tests: BTreeMap<String, Runs>,
     whole: bool,
+    /// Of its outermost container.
+    micros: u64,
 }
 
 #[derive(Default)]
@@ -78,6 +80,7 @@ impl Results {
             } else {
                 class.whole |= jvm.ordered.contains(&node.class) || code.declares_order(&node.class);
                 class.containers.add(node, stored);
+                class.micros = class.micros.max(node.micros);
             }
         }
     }
@@ -155,7 +158,8 @@ impl Results {
             let scope = interner.scope(Scope { label: None, facts, inherits });
             let tests: BTreeSet<_> =
                 selected.skipped().map(|(name, _)| name).chain(class.tests.keys()).cloned().collect();
-            let trace = trace(scope, if failed { Outcome::Failed } else { Outcome::Passed }, 0);
+            let set_up = class.micros.saturating_sub(class.tests.values().map(|runs| runs.micros).sum());
+            let trace = trace(scope, if failed { Outcome::Failed } else { Outcome::Passed }, set_up);
             new.rosters
                 .push((owner.clone(), Roster { trace, tests: Vec::from_iter(tests), whole: class.whole }));
         }

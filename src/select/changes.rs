@@ -90,6 +90,16 @@ impl<'a> Changes<'a> {
         self.spoilers[trace.scope as usize].is_none()
     }
 
+    pub fn is_changed(&self, fact: FactId) -> bool {
+        self.changed[fact as usize]
+    }
+
+    /// Whether the trace itself holds this input, and that has changed.
+    pub fn has_changed(&self, trace: &Trace, input: &Input) -> bool {
+        let facts = self.history.scopes[trace.scope as usize].facts.iter();
+        facts.copied().any(|fact| self.is_changed(fact) && self.history.facts[fact as usize].input == *input)
+    }
+
     /// For each scope, whether every input is as it was.
     pub fn holding(&self) -> Vec<bool> {
         self.spoilers.iter().map(Option::is_none).collect()

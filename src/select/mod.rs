@@ -2,7 +2,9 @@
 //! the same now.
 
 mod changes;
+mod order;
 mod plan;
+mod reach;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -58,7 +58,7 @@ pub struct TestClass {
 /// Which tests a class held. Without that, only a JVM could tell that there is no new one.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Roster {
-    /// It failed if one of the class's containers did.
+    /// It failed if one of the class's containers did. Its duration is the time outside the tests.
     pub trace: Trace,
     pub tests: Vec<String>,
     /// The tests cannot run apart.

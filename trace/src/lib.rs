@@ -27,7 +27,14 @@ pub struct Brief {
     pub project_classes: FxHashSet<String>,
     /// Tests to remove from classes that do run, by owner.
     pub skipped_tests: HashMap<String, HashSet<String>>,
+    /// Of each owner that runs, lowest first. Empty where the build's own order stands.
+    pub class_ranks: HashMap<String, u32>,
+    /// Of the known tests, for the owners whose tests may be reordered.
+    pub test_ranks: HashMap<String, HashMap<String, u32>>,
 }
+
+/// The rank of a test that is not known: after recent failures, and before the rest.
+pub const NEW_TEST_RANK: u32 = 1 << 31;
 
 impl Brief {
     pub fn save(&self, run: &Path) -> io::Result<()> {
@@ -36,6 +43,15 @@ impl Brief {
 
     pub fn load(run: &Path) -> io::Result<Self> {
         postcard::from_bytes(&fs::read(run.join(BRIEF_FILE))?).map_err(io::Error::other)
+    }
+
+    /// Whether any of the owner's tests are to be removed or moved.
+    pub fn arranges(&self, owner: &str) -> bool {
+        self.skipped_tests.contains_key(owner) || self.test_ranks.contains_key(owner)
+    }
+
+    pub fn rank(&self, owner: &str, test: &str) -> u32 {
+        self.test_ranks.get(owner).and_then(|ranks| ranks.get(test)).copied().unwrap_or(NEW_TEST_RANK)
     }
 
     pub fn skips(&self, owner: &str, test: &str) -> bool {

@@ -127,6 +127,7 @@ static HOOKS: LazyLock<Vec<Hook>> = LazyLock::new(|| {
         &[INITIALISER, STORED][..],
         THREADS,
         &areas.concat(),
+        junit::order::HOOKS,
         junit::platform::HOOKS,
         junit::runners::HOOKS,
         junit::testng::HOOKS,

@@ -1,5 +1,6 @@
-//! Follows JUnit and TestNG to learn where tests begin and end, and removes the tests to skip.
+//! Follows JUnit and TestNG to learn where tests begin and end, removes the tests to skip, and orders the rest.
 
+pub mod order;
 pub mod platform;
 pub mod runners;
 pub mod testng;

@@ -3,10 +3,12 @@
 //!
 //! Each test descriptor is tagged with its [`Place`].
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use percent_encoding::percent_decode_str;
-use testsift_trace::{Node, Outcome, Role, ScopeId, owner_of};
+use testsift_trace::{Brief, Node, Outcome, Role, ScopeId, owner_of};
 
 use super::{class_from, dotted, slashed};
 use crate::hooks::Argument::{Parameter, This};
@@ -21,6 +23,8 @@ const JUPITER: &str = "junit-jupiter";
 const TEST_SEGMENTS: [&str; 3] = ["method", "test-template", "test-factory"];
 
 static IN_USE: AtomicBool = AtomicBool::new(false);
+/// The top-level classes in which Jupiter has applied an order of the user's.
+static ORDERED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
 pub const HOOKS: &[Hook] = &[
     // Jupiter makes the test instance and checks conditions before it tells its listeners.
@@ -37,7 +41,7 @@ pub const HOOKS: &[Hook] = &[
     Hook::new(&["org/junit/platform/suite/engine/SuiteTestDescriptor"], &["discover"], &[This])
         .on_entry(discover_suite)
         .on_exit(close_shared),
-    Hook::new(&["org/junit/jupiter/engine/JupiterTestEngine"], &["discover"], &[]).on_return(remove_skipped),
+    Hook::new(&["org/junit/jupiter/engine/JupiterTestEngine"], &["discover"], &[]).on_return(arrange),
     Hook::new(
         &["org/junit/jupiter/engine/discovery/DefaultMethodOrdererContext"],
         &["<init>"],
@@ -228,29 +232,55 @@ fn discover_suite(event: &Event) -> Option<()> {
     Some(())
 }
 
-fn remove_skipped(event: &Event) -> Option<()> {
-    let engine = event.first.filter(|_| !event.agent.brief.skipped_tests.is_empty())?;
+fn arrange(event: &Event) -> Option<()> {
+    let Brief { skipped_tests, test_ranks, .. } = &*event.agent.brief;
+    let engine = event.first.filter(|_| !skipped_tests.is_empty() || !test_ranks.is_empty())?;
     // Inside a suite or a test, Jupiter runs on behalf of another class.
     if segments(engine)?.len() > 1 || event.recorder().nodes().next().is_some() {
         return None;
     }
-    remove_skipped_below(event, engine)
+    for class in children(engine)? {
+        let node = describe(&segments(class)?)?;
+        if event.agent.brief.arranges(&node.owner) {
+            arrange_below(event, class, &node);
+        }
+    }
+    Some(())
 }
 
-fn remove_skipped_below(event: &Event, container: Object) -> Option<()> {
-    for child in container.call(c"getChildren", c"()Ljava/util/Set;", &[])?.items()? {
+fn children(container: Object) -> Option<Vec<Object>> {
+    container.call(c"getChildren", c"()Ljava/util/Set;", &[])?.items()
+}
+
+/// Removes the tests to skip, and orders the rest.
+fn arrange_below(event: &Event, container: Object, class: &Node) -> Option<()> {
+    const CHILD: &std::ffi::CStr = c"(Lorg/junit/platform/engine/TestDescriptor;)V";
+    let (brief, mut tests, mut nested) = (&event.agent.brief, Vec::new(), Vec::new());
+    for child in children(container)? {
         let node = describe(&segments(child)?)?;
-        if event.agent.brief.skips(&node.owner, &node.name) {
+        if brief.skips(&node.owner, &node.name) {
             child.call(c"removeFromHierarchy", c"()V", &[]);
-        } else if node.method.is_none() && event.agent.brief.skipped_tests.contains_key(&node.owner) {
-            remove_skipped_below(event, child);
+        } else if node.method.is_some() {
+            tests.push((brief.rank(&node.owner, &node.name), child));
+        } else {
+            arrange_below(event, child, &node);
+            nested.push(child);
         }
+    }
+    if !brief.test_ranks.contains_key(&class.owner) || ORDERED.lock().ok()?.contains(&class.owner) {
+        return None;
+    }
+    tests.sort_by_key(|&(rank, _)| rank);
+    for child in tests.into_iter().map(|(_, test)| test).chain(nested) {
+        container.call(c"removeChild", CHILD, &[Some(child)]);
+        container.call(c"addChild", CHILD, &[Some(child)]);
     }
     Some(())
 }
 
 fn note_order(event: &Event) -> Option<()> {
     let class = event.first?.class_name();
+    ORDERED.lock().ok()?.insert(owner_of(&class).to_owned());
     event.recorder().write(&testsift_trace::Record::Ordered { class });
     Some(())
 }

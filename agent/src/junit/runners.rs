@@ -139,13 +139,9 @@ fn enter_runner(event: &Event) -> Option<()> {
     };
     let owner = parent.as_ref().map_or_else(|| owner_of(&class).to_owned(), |(_, owner)| owner.clone());
     let by_method = BY_METHOD.contains(&kind.as_str()) && owner_of(&class) == owner;
-    if by_method && event.agent.brief.skipped_tests.contains_key(&owner) {
-        let skips = |description| Some(event.agent.brief.skips(&owner, &describe(description)?.name));
-        if kind == JUNIT_3 {
-            remove_junit_3_tests(event, runner, &owner)
-        } else {
-            remove_methods(event, runner, skips)
-        };
+    if by_method && event.agent.brief.arranges(&owner) {
+        let arrange = if kind == JUNIT_3 { remove_junit_3_tests } else { arrange_methods };
+        arrange(event, runner, &owner);
     }
     let whole = !by_method && !GROUPING.contains(&kind.as_str());
     let node = Node { owner, name: dotted(&class), class: class.clone(), whole, ..Node::default() };
@@ -166,24 +162,25 @@ fn leave_runner(event: &Event) -> Option<()> {
     Some(())
 }
 
-fn remove_methods<'a>(
-    event: &Event<'a>,
-    runner: Object<'a>,
-    skips: impl Fn(Object<'a>) -> Option<bool>,
-) -> Option<()> {
+/// Removes the tests to skip, and orders the rest.
+fn arrange_methods(event: &Event, runner: Object, owner: &str) -> Option<()> {
     let methods = runner.call(c"getFilteredChildren", c"()Ljava/util/List;", &[]);
     let methods =
         methods.or_else(|| runner.call(c"getFilteredChildren", c"()Ljava/util/Collection;", &[]))?;
-    let kept = event.env.new_list()?;
+    let (brief, mut ranked) = (&event.agent.brief, Vec::new());
     for method in methods.items()? {
         let description = runner.call(
             c"describeChild",
             c"(Ljava/lang/Object;)Lorg/junit/runner/Description;",
             &[Some(method)],
         )?;
-        if !skips(description)? {
-            kept.call(c"add", c"(Ljava/lang/Object;)Z", &[Some(method)]);
-        }
+        let name = describe(description)?.name;
+        ranked.extend((!brief.skips(owner, &name)).then(|| (brief.rank(owner, &name), method)));
+    }
+    ranked.sort_by_key(|&(rank, _)| rank);
+    let kept = event.env.new_list()?;
+    for (_, method) in ranked {
+        kept.call(c"add", c"(Ljava/lang/Object;)Z", &[Some(method)]);
     }
     // As the field is declared in 4.13, 4.12 and 4.11.
     let declarations = [

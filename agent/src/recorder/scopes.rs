@@ -76,6 +76,11 @@ impl Recorder {
         self.open.iter().rev().filter_map(|scope| Some((scope, scope.node()?)))
     }
 
+    /// Whether nothing is going on but the JVM's own work.
+    pub fn is_between_tests(&self) -> bool {
+        self.open.len() == 1
+    }
+
     pub fn scope(&mut self, id: ScopeId) -> Option<&mut OpenScope> {
         self.open.iter_mut().rfind(|scope| scope.id == id)
     }

@@ -1,0 +1,188 @@
+//! The order that finds a failure soonest: recent failures, new tests, then the most changes not
+//! yet covered per second. Build tools run a class at a time, so classes are ordered, and then the
+//! tests of each.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use serde::{Deserialize, Serialize};
+
+use super::reach::{ChangeSet, Reach};
+use super::{Changes, ClassSelection, Decision, Reason, Selection};
+use crate::fingerprint::{Code, Input};
+use crate::store::{History, TestClass};
+
+/// A failure is recent for this many runs.
+const RECENT_RUNS: u32 = 5;
+/// Shorter durations are mostly noise.
+const LEAST_MICROS: u64 = 100;
+
+/// A class's turn in a run.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Turn {
+    pub owner: String,
+    /// Its known tests that run.
+    pub tests: Vec<String>,
+    /// How many of those come before any new test.
+    pub recent_failures: usize,
+    /// The class decides the order of its tests.
+    pub keeps_order: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Urgency {
+    FailedRecently,
+    New,
+    Affected,
+}
+
+/// A test, or a class.
+#[derive(Debug, Clone)]
+struct Candidate<T> {
+    item: T,
+    urgency: Urgency,
+    changes: ChangeSet,
+    micros: u64,
+}
+
+impl<T> Candidate<T> {
+    /// Changes per hour, which is a whole number that can be compared.
+    fn rate(&self, covered: ChangeSet) -> u64 {
+        u64::from(self.changes.without(covered).len()) * 3_600_000_000 / self.micros.max(LEAST_MICROS)
+    }
+}
+
+/// Also adds all their changes to `covered`.
+fn prioritise<T>(candidates: Vec<Candidate<T>>, covered: &mut ChangeSet) -> Vec<Candidate<T>> {
+    let key = |at: usize, covered| {
+        let candidate = &candidates[at];
+        let rates = (candidate.rate(covered), candidate.rate(ChangeSet::default()));
+        (Reverse(candidate.urgency), rates, Reverse(candidate.micros), Reverse(at))
+    };
+    let mut waiting: BinaryHeap<_> = (0..candidates.len()).map(|at| key(at, *covered)).collect();
+    let mut ranks = vec![0; candidates.len()];
+    // A rate only ever falls, so only the best needs another look.
+    while let Some(best @ (.., Reverse(at))) = waiting.pop() {
+        if key(at, *covered) < best {
+            waiting.push(key(at, *covered));
+        } else {
+            ranks[at] = candidates.len() - waiting.len();
+            *covered = covered.with(candidates[at].changes);
+        }
+    }
+    let mut ranked: Vec<_> = ranks.into_iter().zip(candidates).collect();
+    ranked.sort_unstable_by_key(|&(rank, _)| rank);
+    ranked.into_iter().map(|(_, candidate)| candidate).collect()
+}
+
+fn tests_of<'a>(
+    selected: &'a ClassSelection,
+    class: &TestClass,
+    reach: &Reach,
+    last_run: u32,
+) -> Vec<Candidate<&'a String>> {
+    let candidate = |(name, decision): (&'a String, &Decision)| {
+        let Decision::Run(reason) = decision else { return None };
+        let traces = class.tests.get(name).map_or(&[][..], Vec::as_slice);
+        let urgency = match reason {
+            _ if traces.iter().any(|trace| trace.failed() && trace.run + RECENT_RUNS > last_run) => {
+                Urgency::FailedRecently
+            }
+            Reason::Failed | Reason::Flaky | Reason::ClassFailed => Urgency::FailedRecently,
+            Reason::New => Urgency::New,
+            _ => Urgency::Affected,
+        };
+        let (changes, micros) =
+            traces.last().map(|trace| (reach.of(trace), trace.micros)).unwrap_or_default();
+        Some(Candidate { item: name, urgency, changes, micros })
+    };
+    selected.tests.iter().filter_map(candidate).collect()
+}
+
+/// The classes that run.
+pub fn order(selection: &Selection, history: &History, changes: &Changes, code: &Code) -> Vec<Turn> {
+    let (reach, unknown) = (Reach::new(history, changes), TestClass::default());
+    let classes = selection.iter().filter(|(_, selected)| selected.runs()).map(|(owner, selected)| {
+        let class = history.classes.get(owner).unwrap_or(&unknown);
+        let tests = tests_of(selected, class, &reach, history.last_run());
+        let roster = class.rosters.last();
+        let gains_tests =
+            roster.is_none_or(|roster| changes.has_changed(&roster.trace, &Input::Roster(owner.clone())));
+        let own_urgency = match selected.open {
+            Some(Reason::ClassFailed) => Urgency::FailedRecently,
+            Some(_) if gains_tests => Urgency::New,
+            _ => Urgency::Affected,
+        };
+        let keeps_order = class.rosters.iter().any(|roster| roster.whole)
+            || code.test_family(owner).into_iter().any(|name| code.declares_order(name));
+        Candidate {
+            urgency: tests.iter().map(|test| test.urgency).fold(own_urgency, Ord::min),
+            changes: tests.iter().map(|test| test.changes).fold(ChangeSet::default(), ChangeSet::with),
+            micros: tests
+                .iter()
+                .map(|test| test.micros)
+                .chain(roster.map(|roster| roster.trace.micros))
+                .sum(),
+            item: (owner, tests, keeps_order),
+        }
+    });
+    let mut covered = ChangeSet::default();
+    let turn = |Candidate { item: (owner, tests, keeps_order), .. }: Candidate<(&String, _, _)>| {
+        let tests: Vec<Candidate<&String>> = prioritise(tests, &mut covered);
+        Turn {
+            owner: owner.clone(),
+            recent_failures: tests.partition_point(|test| test.urgency == Urgency::FailedRecently),
+            tests: tests.into_iter().map(|test| test.item.clone()).collect(),
+            keeps_order,
+        }
+    };
+    prioritise(classes.collect(), &mut ChangeSet::default()).into_iter().map(turn).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn candidate<T>(item: T, urgency: Urgency, changes: &[usize], micros: u64) -> Candidate<T> {
+        let changes =
+            changes.iter().map(|&change| ChangeSet::of(change)).fold(ChangeSet::default(), ChangeSet::with);
+        Candidate { item, urgency, changes, micros }
+    }
+
+    #[test]
+    fn failures_come_first_then_new_tests_then_what_covers_most_per_second() {
+        let candidates = vec![
+            candidate("repeats", Urgency::Affected, &[0], 1_500),
+            candidate("slow but alone", Urgency::Affected, &[2], 900_000),
+            candidate("broad", Urgency::Affected, &[0, 1], 2_000),
+            candidate("new", Urgency::New, &[], 0),
+            candidate("failed", Urgency::FailedRecently, &[], 5_000_000),
+        ];
+        let order: Vec<_> =
+            prioritise(candidates, &mut ChangeSet::default()).iter().map(|it| it.item).collect();
+        assert_eq!(order, ["failed", "new", "broad", "slow but alone", "repeats"]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn each_pick_covers_the_most_per_second_of_those_left(
+            tests in prop::collection::vec((prop::collection::vec(0..12usize, 0..4), 0..50_000u64), 0..25)
+        ) {
+            let candidates = tests.iter().enumerate().map(|(at, (changes, micros))| candidate(at, Urgency::Affected, changes, *micros));
+            let order = prioritise(candidates.collect(), &mut ChangeSet::default());
+            let mut covered = ChangeSet::default();
+            for (at, pick) in order.iter().enumerate() {
+                prop_assert!(order[at..].iter().all(|later| later.rate(covered) <= pick.rate(covered)));
+                covered = covered.with(pick.changes);
+            }
+            let mut items: Vec<_> = order.iter().map(|it| it.item).collect();
+            items.sort_unstable();
+            prop_assert_eq!(items, Vec::from_iter(0..tests.len()));
+        }
+    }
+}
