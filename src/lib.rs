@@ -7,6 +7,7 @@ mod diff;
 mod fingerprint;
 mod protocol;
 mod record;
+pub mod report;
 mod select;
 mod settings;
 mod store;
