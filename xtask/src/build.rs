@@ -70,7 +70,7 @@ fn published_jars(binary: &Path) -> Result<()> {
 }
 
 /// Runs `make`, unless it has made the outputs from these same sources.
-fn unless_fresh(
+pub fn unless_fresh(
     step: &str,
     sources: &[PathBuf],
     outputs: &[PathBuf],

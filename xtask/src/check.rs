@@ -6,10 +6,11 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::shell::{self, cargo, target};
-use crate::{build, repository, tools};
+use crate::{build, node, repository, tools};
 
 pub fn test(arguments: &[&str]) -> Result<()> {
     let binary = prepare()?;
+    node::install()?;
     let mut command = cargo_test(&binary, &["--workspace", "--no-fail-fast"]);
     shell::run(command.args(arguments).env("GRADLE", tools::any_gradle()?))
 }
@@ -17,6 +18,7 @@ pub fn test(arguments: &[&str]) -> Result<()> {
 pub fn lint() -> Result<()> {
     shell::run(&mut cargo(&["fmt", "--all", "--check"]))?;
     shell::run(&mut cargo(&["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
+    node::lint()?;
     shell::status("Checking", "the format of the Java sources");
     shell::run(&mut shell::maven("spotless:check"))
 }

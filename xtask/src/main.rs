@@ -6,6 +6,7 @@ mod check;
 mod demo;
 mod install;
 mod matrix;
+mod node;
 mod repository;
 mod shell;
 mod tools;
@@ -23,8 +24,9 @@ Usage: cargo xtask COMMAND
   install [--prefix DIR]  put testsift in DIR/bin and the plugins in the local Maven repository
   demo                    show testsift on a small project, under Maven and Gradle
   test [ARGS]             run all tests; ARGS go to `cargo test`
-  lint                    check formatting and run clippy
+  lint                    check formatting, run clippy, and lint and type-check the HTML report
   bench overhead|audit    measure testsift on a checkout; see benches/README.md
+  bench html [TESTS]      time the opening of an HTML report, by default of 100,000 tests
   matrix [WORD]           play the core scenarios on other versions, or the rows that hold WORD";
 
 fn main() -> ExitCode {
@@ -47,6 +49,8 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
         ["demo"] => demo::run(),
         ["test", rest @ ..] => check::test(rest),
         ["lint"] => check::lint(),
+        ["bench", "html"] => bench::html("100000"),
+        ["bench", "html", tests] => bench::html(tests),
         ["bench", rest @ ..] => bench::run(rest),
         ["matrix"] => matrix::run(""),
         ["matrix", word] => matrix::run(word),
