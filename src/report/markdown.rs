@@ -22,8 +22,8 @@ pub fn render(report: &Report) -> Result<String> {
 
 fn headlines(report: &Report) -> Vec<String> {
     let selection = &report.selection;
-    let mut savings = vec![summary::selected(selection), summary::saved(selection)];
-    savings.extend(summary::time_share(selection).map(|share| format!("time saved: {share}")));
+    let mut savings = vec![format!("{}, {}", summary::selected(selection), summary::saved(selection))];
+    savings.extend(summary::time_saved(selection));
     let changes = match &report.baseline {
         Some(baseline) => format!("{} since {}", summary::changes(report), code(baseline)),
         None => summary::NO_BASELINE.into(),
@@ -31,8 +31,8 @@ fn headlines(report: &Report) -> Vec<String> {
     let figures = [
         format!("- **{}:** {}", summary::coverage_title(report), summary::covered(report.change_coverage)),
         format!("- **Changes:** {changes}"),
-        format!("- **Selection:** {}", savings.join(", ")),
-        format!("- **All methods:** {}", summary::covered(report.method_coverage)),
+        format!("- **Selection:** {}", savings.join("; ")),
+        format!("- **{}:** {}", summary::project_title(report), summary::covered(report.method_coverage)),
     ];
     let mut blocks = vec!["## testsift".into(), figures.join("\n")];
     blocks.extend(report.predicted.then(|| format!("> {}", summary::PREDICTION)));

@@ -39,10 +39,14 @@ pub fn coverage_title(report: &Report) -> &'static str {
     if report.predicted { "Predicted change coverage" } else { "Change coverage" }
 }
 
+pub fn project_title(report: &Report) -> &'static str {
+    if report.predicted { "All methods, predicted" } else { "All methods" }
+}
+
 pub const PREDICTION: &str =
     "The selected tests have not run on this code yet, so coverage is predicted from their earlier traces.";
 
-pub const NO_BASELINE: &str = "This is the first build, so there is no baseline to compare it with.";
+pub const NO_BASELINE: &str = "No earlier build differs from this one, so there is no baseline.";
 
 /// `3 of 30 tests selected`
 pub fn selected(selection: &SelectionTotals) -> String {

@@ -14,7 +14,7 @@ fn gives_the_headlines_and_then_the_uncovered_methods() {
 
 - **Change coverage:** 3 of 4 covered (75%)
 - **Changes:** 2 methods changed, 2 added, 1 removed since `main`
-- **Selection:** 3 of 30 tests selected, 90% saved, time saved: 90% of 30s
+- **Selection:** 3 of 30 tests selected, 90% saved; about 27s saved (90% of 30s)
 - **All methods:** 40 of 60 covered (66.7%)
 
 ### Not covered: 1 method

@@ -135,7 +135,7 @@ fn cards(report: &Report) -> [Card; 4] {
             fill: fill(selection.skipped_micros, selection.skipped_micros + selection.selected_micros),
             alert: None,
         },
-        coverage("All methods", report.method_coverage, None),
+        coverage(summary::project_title(report), report.method_coverage, None),
     ]
 }
 

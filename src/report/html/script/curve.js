@@ -3,6 +3,9 @@ import { address } from "./columns.js";
 import { essentialTests, page, selectedTests, testName } from "./data.js";
 import { element, emptyState, svg } from "./dom.js";
 
+/** More marks than this are drawn small. */
+const CROWD = 30;
+
 export function coverageCurve() {
   const heading = element("div", { class: "heading" }, element("h2", {}, `${page.title} in running order`));
   const { cumulative } = page.tests;
@@ -28,22 +31,22 @@ export function coverageCurve() {
       // The table of tests offers the keyboard the same links.
       return element("a", { href: address("test", test), title: testName(test), style, tabindex: "-1" });
     });
-  const [first, all] = [shown, cumulative.length].map((n) => n.toLocaleString("en"));
+  const [last, all] = [shown, cumulative.length].map((n) => n.toLocaleString("en"));
   const { fraction, percent } = page.steps[cumulative[lastGain]];
   const reached = `${fraction} covered (${percent}) after test ${(lastGain + 1).toLocaleString("en")}`;
   return [
     heading,
-    element("div", { class: "plot" }, drawing, ...marks),
+    element("div", { class: marks.length > CROWD ? "plot crowded" : "plot" }, drawing, ...marks),
     element(
       "p",
       { class: "axis" },
       element("span", {}, reached),
-      element("span", {}, `test ${first} of ${all}`),
+      element("span", {}, `test ${last} of ${all}`),
     ),
     element(
       "p",
       { class: "caption" },
-      ...(page.fewest ? [element("span", { class: "essential" }, "fewest"), ` ${page.fewest}.`] : []),
+      ...(page.fewest ? [element("span", { class: "essential" }, "fewest"), `: ${page.fewest}.`] : []),
     ),
   ];
 }

@@ -128,7 +128,12 @@ function groupTile({ group, parent }, open) {
   const title = `${name}: ${fraction} covered`;
   const look = open ? `frame ${parent ? "class" : "package"}` : "tile closed";
   const attributes = { type: "button", class: look, style: `--fill: ${fill}`, title, "aria-label": title };
-  return element("button", attributes, element("span", {}, name), element("small", {}, percent));
+  return element(
+    "button",
+    attributes,
+    element("span", {}, element("bdi", {}, name)),
+    element("small", {}, percent),
+  );
 }
 
 /**
