@@ -144,6 +144,14 @@ pub fn causes(report: &Report) -> Vec<Cause<'_>> {
     causes
 }
 
+/// `10 of 12 covered (83.3%) after 2 tests`: where the running order has covered all that it will.
+pub fn reach(report: &Report) -> Option<String> {
+    let most = report.tests.iter().filter_map(|test| test.cumulative).max()?;
+    let last = report.tests.iter().position(|test| test.cumulative == Some(most))?;
+    let share = Share { covered: most, ..report.change_coverage };
+    (most > 0).then(|| format!("{} after {}", covered(share), count(last + 1, "test")))
+}
+
 /// `2 tests are enough to cover every covered change`
 pub fn fewest(report: &Report) -> Option<String> {
     let n = report.tests.iter().filter(|test| test.essential).count();

@@ -59,7 +59,7 @@ on("shop", "the selection shows causes, cumulative coverage and the fewest tests
     "InvoiceTest#prints()",
     "CartTest#totals()",
   ]);
-  assert.match(await page.locator("#curve").innerText(), /3 of 4 covered \(75%\) after test 2/);
+  assert.match(await page.locator("#curve").innerText(), /3 of 4 covered \(75%\) after 2 tests/);
   await follow(page, "#causes", "Cart.add(Item) changed");
   await detailsOn(page, "Cart.add(Item) changed");
   assert.deepEqual(await texts(page, "dialog a"), ["CartTest#totals()", "CartTest#adds()"]);

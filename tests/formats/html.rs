@@ -1,6 +1,7 @@
 //! Writes pages, and has `tests/browser` use them in Chromium.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use testsift::report::html::render;
@@ -11,9 +12,11 @@ use crate::samples::{HOSTILE, named, predicted, shop, shown};
 
 #[test]
 fn works_in_a_browser() {
-    let folder = tempfile::tempdir().unwrap();
+    // They stay there, to be looked at after a failure.
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pages");
+    fs::create_dir_all(&folder).unwrap();
     let write = |name: &str, report: Report| {
-        fs::write(folder.path().join(format!("{name}.html")), render(&report).unwrap()).unwrap();
+        fs::write(folder.join(format!("{name}.html")), render(&report).unwrap()).unwrap();
     };
     write("shop", shop());
     write("predicted", predicted());
@@ -24,7 +27,7 @@ fn works_in_a_browser() {
     }
     let output = Command::new("node")
         .args(["--test-reporter=spec", "tests/browser/report.test.js"])
-        .env("REPORT_PAGES", folder.path())
+        .env("REPORT_PAGES", &folder)
         .env("REPORT_NAMES", serde_json::to_string(&HOSTILE.map(shown)).unwrap())
         .output()
         .expect("the browser tests need Node.js, and `npm ci`, which `cargo xtask test` runs");

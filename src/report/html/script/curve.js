@@ -32,15 +32,13 @@ export function coverageCurve() {
       return element("a", { href: address("test", test), title: testName(test), style, tabindex: "-1" });
     });
   const [last, all] = [shown, cumulative.length].map((n) => n.toLocaleString("en"));
-  const { fraction, percent } = page.steps[cumulative[lastGain]];
-  const reached = `${fraction} covered (${percent}) after test ${(lastGain + 1).toLocaleString("en")}`;
   return [
     heading,
     element("div", { class: marks.length > CROWD ? "plot crowded" : "plot" }, drawing, ...marks),
     element(
       "p",
       { class: "axis" },
-      element("span", {}, reached),
+      element("span", {}, page.reach),
       element("span", {}, `test ${last} of ${all}`),
     ),
     element(

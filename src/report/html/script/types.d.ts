@@ -5,6 +5,7 @@ interface Page {
   prediction: string | null;
   title: string;
   cards: Card[];
+  reach: string | null;
   fewest: string | null;
   methods: MethodRow[];
   packages: GroupRow[];
