@@ -1,11 +1,8 @@
 //! The methods that differ between two builds.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashSet};
 
-use testsift_classfile::flag;
-
-use crate::fingerprint::{Code, Fingerprint, of};
-use crate::words;
+use crate::outline::{Outline, SourceClass, SourceMethod};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -22,42 +19,52 @@ pub struct Change {
     pub method: Option<String>,
 }
 
-/// Each method of the source, with the lambdas and anonymous classes inside it.
-fn source_methods(code: &Code) -> BTreeMap<(String, Option<String>), BTreeSet<Fingerprint>> {
-    let mut all = BTreeMap::<_, BTreeSet<_>>::new();
-    for (name, class) in code.iter() {
-        let stable = code.stable(name);
-        let mut add = |key: Option<&str>, part: Fingerprint| {
-            let (owner, holder) = words::source_method(stable, key.unwrap_or_default());
-            let holder = (!holder.is_empty()).then(|| holder.to_owned());
-            all.entry((owner.to_owned(), holder)).or_default().insert(of(&(stable, key, part)));
-        };
-        add(None, code.resolve(&class.header));
-        class.fields.iter().for_each(|field| add(None, of(&(&field.name, code.resolve(&field.declaration)))));
-        for method in
-            class.methods.iter().filter(|method| !method.is(flag::SYNTHETIC) || method.lambda_key.is_some())
-        {
-            add(
-                Some(&code.key(name, method)),
-                of(&(code.resolve(&method.body), code.resolve(&method.declaration))),
-            );
-        }
+fn kind<T: PartialEq>(old: Option<T>, new: Option<T>) -> Option<Kind> {
+    match (old, new) {
+        (None, _) => Some(Kind::Added),
+        (_, None) => Some(Kind::Removed),
+        (old, new) => (old != new).then_some(Kind::Changed),
     }
-    all
 }
 
 /// Sorted by class, then by method.
-pub fn diff(old: &Code, new: &Code) -> Vec<Change> {
-    let (old, new) = (source_methods(old), source_methods(new));
-    let keys: BTreeSet<_> = old.keys().chain(new.keys()).collect();
-    let change = |key: &(String, Option<String>)| {
-        let kind = match (old.get(key), new.get(key)) {
-            (None, _) => Kind::Added,
-            (_, None) => Kind::Removed,
-            (before, after) if before != after => Kind::Changed,
-            _ => return None,
+pub fn diff(old: &Outline, new: &Outline) -> Vec<Change> {
+    let names: BTreeSet<_> = old.keys().chain(new.keys()).collect();
+    let classes = names.into_iter().map(|name| (name, old.get(name), new.get(name)));
+    let classes: Vec<_> = classes.filter(|(_, old, new)| old != new).collect();
+
+    // A changed `case` label shows in no method's code. Unless a method that shares the labels did
+    // change, each of them may be the one.
+    let mut explained = HashSet::new();
+    for (_, old, new) in classes.iter().flat_map(|&(_, old, new)| methods(old, new)) {
+        if old.map(|old| &old.parts) != new.map(|new| &new.parts) {
+            explained.extend([old, new].into_iter().filter_map(|method| method?.switch_labels));
+        }
+    }
+    let is_explained = |method: &SourceMethod| method.switch_labels.is_some_and(|it| explained.contains(&it));
+
+    let mut changes = Vec::new();
+    for (name, old, new) in classes {
+        let mut add = |kind: Option<Kind>, method: Option<&String>| {
+            changes.extend(kind.map(|kind| Change { kind, class: name.clone(), method: method.cloned() }))
         };
-        Some(Change { kind, class: key.0.clone(), method: key.1.clone() })
-    };
-    keys.into_iter().filter_map(change).collect()
+        add(kind(old.map(|old| &old.declaration), new.map(|new| &new.declaration)), None);
+        for (key, old, new) in methods(old, new) {
+            match [old, new].into_iter().flatten().any(is_explained) {
+                true => add(kind(old.map(|old| &old.parts), new.map(|new| &new.parts)), Some(key)),
+                false => add(kind(old, new), Some(key)),
+            }
+        }
+    }
+    changes
+}
+
+/// Each method of either version, with what it is in both.
+fn methods<'a>(
+    old: Option<&'a SourceClass>,
+    new: Option<&'a SourceClass>,
+) -> impl Iterator<Item = (&'a String, Option<&'a SourceMethod>, Option<&'a SourceMethod>)> {
+    let keys: BTreeSet<_> = [old, new].into_iter().flatten().flat_map(|class| class.methods.keys()).collect();
+    let find = |class: Option<&'a SourceClass>, key: &String| class?.methods.get(key);
+    keys.into_iter().map(move |key| (key, find(old, key), find(new, key)))
 }

@@ -1,12 +1,16 @@
 //! testsift runs only the JUnit tests that a change can affect. `docs/architecture.md` shows how.
 #![forbid(unsafe_code)]
 
+mod baseline;
 mod bundle;
 pub mod cli;
 mod diff;
 mod fingerprint;
+mod git;
+mod outline;
 mod protocol;
 mod record;
+mod report;
 mod select;
 mod settings;
 mod store;

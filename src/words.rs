@@ -28,6 +28,26 @@ pub fn duration(micros: u64) -> String {
     }
 }
 
+pub fn commit(hash: &str) -> &str {
+    hash.get(..10).unwrap_or(hash)
+}
+
+pub fn when(unix_seconds: i64, hash: Option<&str>) -> String {
+    let time = jiff::Timestamp::from_second(unix_seconds).unwrap_or_default().strftime("%Y-%m-%d %H:%M UTC");
+    format!("{time}{}", hash.map(|hash| format!(" at commit {}", commit(hash))).unwrap_or_default())
+}
+
+/// The first few items, and how many follow. Signatures hold commas, so semicolons part them.
+pub fn some_of(items: &[impl AsRef<str>], shown: usize) -> String {
+    let (named, others) = items.split_at(items.len().min(shown));
+    let more = if others.is_empty() { String::new() } else { format!("; and {} more", number(others.len())) };
+    named.iter().map(AsRef::as_ref).collect::<Vec<_>>().join("; ") + &more
+}
+
+pub fn module(folder: &str) -> String {
+    if folder.is_empty() { "the root module".into() } else { format!("the module {folder}") }
+}
+
 /// Keeps a name from a user's code from moving the cursor or starting a line.
 pub fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c }).collect()
@@ -35,6 +55,10 @@ pub fn printable(text: &str) -> String {
 
 pub fn dotted(class: &str) -> String {
     class.replace('/', ".")
+}
+
+pub fn package(class: &str) -> &str {
+    class.rsplit_once('/').map_or("", |(package, _)| package)
 }
 
 /// A stable class name without its package: `Order.Line`, or `an anonymous class in Order.total()`.

@@ -3,31 +3,21 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use crate::diff::{self, Change, Kind};
-use crate::fingerprint::{ClassPath, Code};
-use crate::store::Cache;
+use crate::outline::read_release;
 use crate::words;
 
-fn read(path: &Path) -> Result<Code> {
-    ensure!(path.exists(), "there is no {}", path.display());
-    let mut class_path = ClassPath::scan(&[path.to_owned()], |_| true, &Cache::NONE)?;
-    class_path.load_classes(&Cache::NONE)?;
-    let code = class_path.code;
-    ensure!(code.iter().next().is_some(), "{} holds no class files", path.display());
-    Ok(code)
-}
-
 pub fn diff(old: &Path, new: &Path) -> Result<Vec<String>> {
-    let (old, new) = rayon::join(|| read(old), || read(new));
+    let (old, new) = rayon::join(|| read_release(old), || read_release(new));
     let (old, new) = (old?, new?);
     let changes = diff::diff(&old, &new);
     let mut lines = Vec::new();
     for of_class in changes.chunk_by(|a, b| a.class == b.class) {
         let name = &of_class[0].class;
         lines.push(words::dotted(name));
-        match [&new, &old].iter().find_map(|code| code.get(name)?.unreadable.as_ref()) {
+        match [&new, &old].iter().find_map(|outline| outline.get(name)?.unreadable.as_ref()) {
             Some(why) => {
                 lines.push(format!("  changed  its bytes, which cannot be compared by method: {why}"))
             }

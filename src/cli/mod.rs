@@ -1,8 +1,13 @@
 //! The command line.
 
+mod baseline;
 mod diff;
+mod names;
+mod observe;
+mod report;
 mod run;
 mod status;
+mod who;
 mod why;
 
 use std::ffi::OsString;
@@ -44,11 +49,21 @@ enum Command {
         #[arg(long)]
         inputs: bool,
     },
-    /// List the methods that differ between two class folders or jars
+    /// List the tests that execute a method
+    Who {
+        /// A method or a class: Invoice.refund, Invoice#refund(Money) or com.example.Invoice
+        method: String,
+    },
+    /// Report what changed, which tests cover it, and what no test covers
+    Report(report::Options),
+    /// Manage the builds that reports compare with
+    #[command(subcommand)]
+    Baseline(baseline::Action),
+    /// List the methods that differ between two class folders, jars or wars
     Diff { old: PathBuf, new: PathBuf },
     /// Show what is recorded, and what the next build would run
     Status,
-    /// Delete all traces, so that the next build runs every test
+    /// Delete all traces and baselines, so that the next build runs every test
     Clean,
     /// For the plugins: read a request from stdin, and answer which tests to run, as JSON
     Select,
@@ -58,6 +73,8 @@ enum Command {
         #[arg(long)]
         outcome: TaskOutcome,
     },
+    /// For the plugins: add the classes of a module without tests to the build's baseline
+    Observe { task: String, folders: Vec<PathBuf> },
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -67,21 +84,21 @@ enum TaskOutcome {
 }
 
 pub fn main() -> ExitCode {
-    let printed = execute(Cli::parse().command).and_then(|lines| {
-        let mut out = io::BufWriter::new(io::stdout().lock());
-        lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
-        Ok(out.flush()?)
-    });
-    match printed {
-        Err(error)
-            if error
-                .downcast_ref::<io::Error>()
-                .is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) =>
-        {
+    match execute(Cli::parse().command).and_then(|lines| print(&lines)) {
+        Err(error) => {
             eprintln!("error: {}", words::printable(&format!("{error:#}")));
             ExitCode::FAILURE
         }
-        _ => ExitCode::SUCCESS,
+        Ok(()) => ExitCode::SUCCESS,
+    }
+}
+
+/// A reader that has had enough, as `head` does, is no error.
+fn print(lines: &[String]) -> Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    match lines.iter().try_for_each(|line| writeln!(out, "{line}")).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
     }
 }
 
@@ -97,6 +114,10 @@ fn execute(command: Command) -> Result<Vec<String>> {
         Command::Record { run, outcome } => {
             return json(Answer::saying(record::record(&run, outcome == TaskOutcome::Passed)?));
         }
+        Command::Observe { task, folders } => return json(Answer::saying(observe::observe(&task, &folders)?)),
+        Command::Report(options) => return report::report(&root()?, &options).map(|()| Vec::new()),
+        Command::Baseline(action) => baseline::baseline(&root()?, action)?,
+        Command::Who { method } => who::who(&root()?, &method)?,
         Command::Run { mode, command } => return Err(run::replace_with_build(mode, &command)),
         Command::Why { test, inputs } => why::why(&root()?, &test, inputs)?,
         Command::Diff { old, new } => diff::diff(&old, &new)?,

@@ -6,30 +6,21 @@ use anyhow::Result;
 
 use crate::fingerprint::World;
 use crate::select::{Plan, Selection};
-use crate::store::{self, History, Run, Store};
+use crate::store::{self, History, Store};
 use crate::words::{count, number};
 
 /// What a task's next build would decide, if it compiles nothing new and its environment is the same.
 /// `None` if its classes are gone.
-pub fn next_selection(
+fn next_selection(
     store: &Store,
     root: &Path,
     plan: &Plan,
     history: &History,
 ) -> Result<Option<Selection>> {
-    if plan.target.root != crate::target::real(root)
-        || !plan.target.test_class_dirs.iter().any(|folder| folder.exists())
-    {
+    if !plan.is_compiled_in(root) {
         return Ok(None);
     }
     Ok(Some(World::scan(&plan.target, &store.cache(), None)?.select(history, &store.cache())?.0))
-}
-
-pub fn when(run: &Run) -> String {
-    let time =
-        jiff::Timestamp::from_second(run.unix_seconds).unwrap_or_default().strftime("%Y-%m-%d %H:%M UTC");
-    let commit = run.commit.as_ref().and_then(|commit| commit.get(..10));
-    format!("{time}{}", commit.map(|commit| format!(" at commit {commit}")).unwrap_or_default())
 }
 
 pub fn status(root: &Path) -> Result<Vec<String>> {
@@ -46,7 +37,7 @@ pub fn status(root: &Path) -> Result<Vec<String>> {
             .map(|roster| roster.tests.len())
             .sum();
         lines.push(match history.runs.values().next_back() {
-            Some(run) => format!("  recorded    {}, last on {}", count(tests, "test"), when(run)),
+            Some(run) => format!("  recorded    {}, last on {}", count(tests, "test"), run.when()),
             None => "  recorded    nothing".into(),
         });
         let Some(selection) = next_selection(&store, root, &plan, &history)? else {

@@ -18,6 +18,8 @@ pub struct Class {
     pub member_classes: Vec<String>,
     /// For a class whose name holds a number: where it is declared.
     pub place: Option<Place>,
+    /// A member class that is not static.
+    pub is_inner: bool,
     pub source_file: Option<String>,
     pub fields: Vec<Member>,
     pub methods: Vec<Member>,
@@ -46,6 +48,8 @@ pub struct Member {
     /// What running a method does; for a field, what code that uses it relies on.
     pub body: Digest,
     pub first_line: Option<u16>,
+    /// Of a method's code, in bytes.
+    pub size: u32,
 }
 
 impl Member {
@@ -110,6 +114,7 @@ impl Class {
             let outer = if outer == 0 { "".into() } else { pool.class(outer)? };
             if inner == file.name {
                 d.number(flags.into());
+                self.is_inner = !outer.is_empty() && flags & flag::STATIC == 0;
                 place.simple_name =
                     if simple_name == 0 { String::new() } else { pool.text(simple_name)?.into() };
                 place.class = outer.into();
@@ -157,6 +162,7 @@ fn read_method(
     d.descriptor(&method.descriptor);
     if let Some(code) = method.code(&d.class.pool)? {
         d.code(&code)?;
+        read.size = code.bytes.len() as u32;
         let lines = Attribute::find(&code.attributes, "LineNumberTable");
         let lines = lines.map(|table| table.reader().list(|r| r.u16().and_then(|_start| r.u16())));
         read.first_line = lines.transpose()?.and_then(|lines| lines.into_iter().min());

@@ -160,6 +160,15 @@ impl ClassPath {
 }
 
 impl Entry {
+    pub fn has_project_classes(&self) -> bool {
+        !self.class_files.is_empty()
+    }
+
+    /// Changes with any byte of the project's classes in it. `None` if it holds none.
+    pub fn project_classes(&self) -> Option<Fingerprint> {
+        self.has_project_classes().then(|| of(&self.class_files))
+    }
+
     fn read_classes<T: Send>(&self, names: &[&str], read: impl Fn(&[u8]) -> T + Sync) -> Result<Vec<T>> {
         let files = names.par_iter().map(|name| format!("{name}.class"));
         let all = || -> Result<Vec<T>> {

@@ -13,14 +13,14 @@ mod references;
 mod tests_in_code;
 mod world;
 
-pub use class::Class;
+pub use class::{Class, Member};
 pub use class_path::ClassPath;
 pub use code::Code;
 pub use files::is_build_stamp;
 pub use hierarchy::ForeignTypes;
 pub use input::{FileAspect, Input, ResourceAspect, Runtime};
 pub use jar::Jar;
-pub use references::References;
+pub use references::{CodeReferences, References};
 use serde::Serialize;
 pub use world::World;
 

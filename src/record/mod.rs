@@ -11,7 +11,6 @@ mod results;
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use anyhow::Result;
 
@@ -20,6 +19,7 @@ use crate::protocol::Flag;
 use crate::select::{Changes, Decision, Plan, Reason};
 use crate::store::{History, LastCheck, Run, Store};
 use crate::words::{count, number};
+use crate::{git, report};
 use graph::Interner;
 use jvm::Jvm;
 use results::Results;
@@ -44,7 +44,7 @@ pub fn record(run: &Path, passed: bool) -> Result<Vec<String>> {
         return Ok(vec![line]);
     }
     let references = inputs::references(&world, &jvms)?;
-    let commit = current_commit(&plan.target.root);
+    let commit = git::head(&plan.target.root);
     let results = store.update_history(&plan.target.name, |history| {
         jvms.iter().for_each(|jvm| jvm.describe_foreign_types(&mut history.foreign_types));
         let mut results = Results::default();
@@ -85,6 +85,7 @@ pub fn record(run: &Path, passed: bool) -> Result<Vec<String>> {
         .into_iter()
         .chain(fault)
         .chain(audit::lines(&plan, &results))
+        .chain(report::closing_line(&store, &plan.target.root))
         .collect())
 }
 
@@ -106,16 +107,6 @@ fn forget_old_classes(history: &mut History, plan: &Plan) {
         plan.selection.contains_key(owner)
             || class.rosters.iter().any(|roster| roster.trace.run >= oldest_kept)
     });
-}
-
-fn current_commit(root: &Path) -> Option<String> {
-    let git = Command::new("git")
-        .args(["rev-parse", "HEAD"])
-        .current_dir(root)
-        .stderr(Stdio::null())
-        .output()
-        .ok()?;
-    git.status.success().then(|| String::from_utf8_lossy(&git.stdout).trim().to_owned())
 }
 
 fn summary(plan: &Plan, results: &Results, no_jvm: bool) -> Option<String> {

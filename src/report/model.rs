@@ -28,6 +28,8 @@ pub struct Report {
     pub classes: Vec<Group>,
     /// The selected tests in their order of running, then the skipped ones by name.
     pub tests: Vec<Test>,
+    /// What the comparison had to leave out or assume.
+    pub notes: Vec<String>,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Serialize)]

@@ -3,6 +3,7 @@
 
 mod changes;
 mod plan;
+mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -16,8 +16,8 @@ use super::{Changes, Decision, Reason, Selection, select};
 use crate::fingerprint::{Fingerprint, Input, Runtime, World};
 use crate::protocol::{Answer, Flag, Mode, Request, VERSION};
 use crate::store::{self, Cache, History, Store, Trace};
-use crate::target::Target;
-use crate::{bundle, words};
+use crate::target::{Target, real};
+use crate::{baseline, bundle, report, words};
 
 const PLAN_FILE: &str = "plan";
 /// How many changes the summary names.
@@ -31,6 +31,8 @@ pub struct Plan {
     pub selection: Selection,
     /// In an audit: the tests that `select` would have skipped, and the classes that it would have left out.
     pub audited: Option<HashMap<String, Proof>>,
+    /// The history's latest run before this one.
+    pub last_run: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,6 +48,11 @@ impl Plan {
         let packed = fs::read(&file)
             .with_context(|| format!("{} is not a run that `select` started", run.display()))?;
         Ok((store::unpack(&packed)?, fs::metadata(file)?.modified()?))
+    }
+
+    /// Whether it is for this checkout, and its test classes are still there.
+    pub fn is_compiled_in(&self, root: &Path) -> bool {
+        self.target.root == real(root) && self.target.test_class_dirs.iter().any(|folder| folder.exists())
     }
 
     /// How many tests are skipped, and a phrase for the time that this saves.
@@ -151,6 +158,7 @@ fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Res
     let history = store.history(&target.name)?;
     let mut world = World::scan(&target, &store.cache(), None)?;
     let (mut selection, changed) = world.select(&history, &store.cache())?;
+    baseline::observe(&store, &target.root, &target.name, &world.class_path, &target.test_class_dirs)?;
 
     let forced = forced(&target, mode, &selection);
     let all_code = world.class_path.all_code();
@@ -177,7 +185,7 @@ fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Res
             skipped_tests: skipped.filter(|(_, tests): &(_, HashSet<_>)| !tests.is_empty()).collect(),
         }
     });
-    let plan = Plan { target, all_code, selection, audited };
+    let plan = Plan { target, all_code, selection, audited, last_run: history.last_run() };
 
     let (skipped, saving) = plan.savings();
     let line = match (mishap.as_deref().or(forced), &brief) {
@@ -188,9 +196,11 @@ fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Res
         _ if history.classes.is_empty() => Some("running all tests: there are no traces yet".into()),
         _ => summarise(&changed),
     };
-    let mut answer = Answer::saying(line);
-    (answer.narrowed, answer.run_classes, answer.skip_classes) = (skipped > 0, run_classes, skip_classes);
     store.save_last_plan(&plan.target.name, &plan)?;
+    // With no test to run, no `record` follows.
+    let coverage = brief.is_none().then(|| report::closing_line(&store, &plan.target.root)).flatten();
+    let mut answer = Answer::saying(line.into_iter().chain(coverage));
+    (answer.narrowed, answer.run_classes, answer.skip_classes) = (skipped > 0, run_classes, skip_classes);
     if let Some(brief) = brief {
         let agent = bundle::agent_for(&plan.target.java_home, plan.target.runtime[&Runtime::Jdk])?;
         let run = store.new_run()?;
@@ -227,8 +237,5 @@ fn would_skip(selection: &Selection, history: &History, all_code: Fingerprint) -
 }
 
 fn summarise(changed: &[String]) -> Option<String> {
-    let (named, others) = changed.split_at(changed.len().min(NAMED_CHANGES));
-    let more =
-        if others.is_empty() { String::new() } else { format!("; and {} more", words::number(others.len())) };
-    (!named.is_empty()).then(|| format!("changed: {}{more}", named.join("; ")))
+    (!changed.is_empty()).then(|| format!("changed: {}", words::some_of(changed, NAMED_CHANGES)))
 }

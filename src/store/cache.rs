@@ -18,8 +18,9 @@ pub const SCHEMA: &str = "
     CREATE INDEX jars_by_stamp ON jars (stamp);
     CREATE INDEX jars_by_bytes ON jars (bytes);";
 
-/// Part of every key, so that no release reads what another worked out.
-const RELEASE: &str = env!("CARGO_PKG_VERSION");
+/// Part of every key, so that no release reads what another worked out. The number counts the
+/// shapes that rows have had within a release.
+const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
 
 pub struct Cache<'a>(Option<&'a Connection>);
 

@@ -86,6 +86,12 @@ pub struct Run {
     pub all_code: Fingerprint,
 }
 
+impl Run {
+    pub fn when(&self) -> String {
+        crate::words::when(self.unix_seconds, self.commit.as_deref())
+    }
+}
+
 impl Trace {
     pub fn failed(&self) -> bool {
         self.outcome == Outcome::Failed

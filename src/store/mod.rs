@@ -1,5 +1,6 @@
 //! `.testsift/`: a SQLite database of traces and caches, and a folder for each run in progress.
 
+mod baselines;
 mod cache;
 mod history;
 
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+pub use baselines::*;
 pub use cache::Cache;
 pub use history::*;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Transaction, TransactionBehavior};
@@ -102,10 +104,18 @@ impl Store {
         target: &str,
         change: impl FnOnce(&mut History) -> Result<T>,
     ) -> Result<T> {
+        self.exclusively(|| {
+            let mut history = self.history(target)?;
+            let result = change(&mut history)?;
+            self.connection.execute("REPLACE INTO histories VALUES (?, ?)", (target, pack(&history)?))?;
+            Ok(result)
+        })
+    }
+
+    /// Runs `change` while no other build can write.
+    pub fn exclusively<T>(&self, change: impl FnOnce() -> Result<T>) -> Result<T> {
         let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
-        let mut history = self.history(target)?;
-        let result = change(&mut history)?;
-        transaction.execute("REPLACE INTO histories VALUES (?, ?)", (target, pack(&history)?))?;
+        let result = change()?;
         transaction.commit()?;
         Ok(result)
     }
@@ -116,9 +126,11 @@ impl Store {
         Ok(())
     }
 
+    /// One that another release wrote, or that is damaged, is left out until its task's next build.
     pub fn last_plans<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
         let mut query = self.connection.prepare("SELECT plan FROM last_plans ORDER BY target")?;
-        query.query_map([], |row| row.get::<_, Vec<u8>>(0))?.map(|packed| unpack(&packed?)).collect()
+        let rows = query.query_map([], |row| row.get(0))?.collect::<Result<Vec<Vec<u8>>, _>>()?;
+        Ok(rows.iter().filter_map(|packed| unpack(packed).ok()).collect())
     }
 
     /// A new folder for a run's files.
@@ -160,6 +172,7 @@ fn connect(path: &Path) -> Result<Connection> {
         found == FORMAT,
         "it has format {found}, and this release reads format {FORMAT}; update testsift, or run `testsift clean`"
     );
+    connection.execute_batch(baselines::SCHEMA)?;
     Ok(connection)
 }
 

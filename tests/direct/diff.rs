@@ -1,13 +1,8 @@
 //! `testsift diff`.
 
-use std::fs::{self, File};
-use std::io::Write;
-
 use libtest_mimic::Trial;
-use zip::ZipWriter;
-use zip::write::SimpleFileOptions;
 
-use crate::project::{Project, files_in};
+use crate::project::Project;
 use crate::tools::assert_says;
 
 pub fn trials() -> Vec<Trial> {
@@ -15,6 +10,8 @@ pub fn trials() -> Vec<Trial> {
         overloads_differ_in_folders_and_in_jars,
         lambdas_and_anonymous_classes_count_under_their_source_method,
         a_cosmetic_change_is_none,
+        an_enum_switch_counts_under_the_method_that_switches,
+        constructors_have_the_parameters_of_their_source,
         a_path_without_classes_is_named_in_the_error,
         an_unreadable_class_differs_by_its_bytes,
     ]
@@ -34,16 +31,6 @@ fn diff(project: &Project, old: &str, new: &str) -> Vec<String> {
     project.testsift(&["diff", old, new]).success().lines().map(String::from).collect()
 }
 
-fn pack(project: &Project, folder: &str) {
-    let mut jar = ZipWriter::new(File::create(project.path(&format!("{folder}.jar"))).unwrap());
-    for file in files_in(&project.path(folder)) {
-        let name = file.strip_prefix(project.path(folder)).unwrap().to_str().unwrap();
-        jar.start_file(name, SimpleFileOptions::default()).unwrap();
-        jar.write_all(&fs::read(&file).unwrap()).unwrap();
-    }
-    jar.finish().unwrap();
-}
-
 fn overloads_differ_in_folders_and_in_jars() {
     let project = versions(
         "int add(int n) { return 1; } int add(long n) { return 1; } int add(char n) { return 1; }",
@@ -56,8 +43,8 @@ fn overloads_differ_in_folders_and_in_jars() {
         "  added    Cart.add(String[])",
         "1 method changed, 1 added and 1 removed in 1 class",
     ];
-    pack(&project, "old");
-    pack(&project, "new");
+    project.pack("old", "", "old.jar");
+    project.pack("new", "", "new.jar");
     for (old, new) in [("old", "new"), ("old.jar", "new.jar"), ("old", "new.jar")] {
         assert_eq!(diff(&project, old, new), expected, "{old} against {new}");
     }
@@ -100,10 +87,40 @@ fn a_cosmetic_change_is_none() {
     assert_eq!(diff(&project, "old", "new"), ["no changes"]);
 }
 
+fn an_enum_switch_counts_under_the_method_that_switches() {
+    let members = |first: &str, second: &str| {
+        format!(
+            "enum Size {{ S, M, L }}
+            int first(Size size) {{ switch (size) {{ case S: return 1; default: return 0; }} }}
+            int second(Size size) {{ switch (size) {{ {first}: {second} return 1; default: return 0; }} }}"
+        )
+    };
+    let more_cases = versions(&members("case M", ""), &members("case M", "case L:"));
+    assert_eq!(diff(&more_cases, "old", "new")[1..2], ["  changed  Cart.second(Cart.Size)"]);
+    assert_says(&diff(&more_cases, "old", "new")[2], "1 method changed");
+    // No instruction of `second` differs.
+    let another_label = versions(&members("case M", ""), &members("case L", ""));
+    assert_says(&diff(&another_label, "old", "new").concat(), "changed  Cart.second(Cart.Size)");
+}
+
+fn constructors_have_the_parameters_of_their_source() {
+    let members = |number: u8| {
+        format!(
+            "class Line {{ int n; Line(long id) {{ n = {number}; }} }}
+            enum Size {{ S('s'); int n; Size(char mark) {{ n = {number}; }} }}"
+        )
+    };
+    let changes = diff(&versions(&members(1), &members(2)), "old", "new");
+    assert_eq!(
+        [&changes[1], &changes[3]],
+        ["  changed  new Cart.Line(long)", "  changed  new Cart.Size(char)"]
+    );
+}
+
 fn a_path_without_classes_is_named_in_the_error() {
     let project = Project::new();
     project.write("notes/todo.txt", "not a jar");
-    pack(&project, "notes");
+    project.pack("notes", "", "notes.jar");
     for (path, phrase) in [
         ("missing", "there is no missing"),
         ("notes", "notes holds no class files"),

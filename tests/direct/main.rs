@@ -15,11 +15,14 @@ macro_rules! trials {
 }
 
 mod agent;
+mod baselines;
 mod commands;
+mod coverage;
 mod diff;
 mod hierarchies;
 mod odd_classes;
 mod project;
+mod report;
 mod sample;
 mod store;
 mod tools;
@@ -38,6 +41,9 @@ fn main() -> ExitCode {
         hierarchies::trials(),
         agent::trials(),
         commands::traced_trials(),
+        baselines::trials(),
+        coverage::trials(),
+        report::trials(),
         odd_classes::trials(),
         store::trials(),
         why::trials(),

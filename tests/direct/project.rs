@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, thread};
@@ -10,6 +11,8 @@ use serde::Deserialize;
 use serde_json::json;
 use tempfile::TempDir;
 use walkdir::WalkDir;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
 
 use crate::tools::{self, JAVA_HOME, JUNIT, Printed, QUICK_START};
 
@@ -85,6 +88,17 @@ impl Project {
         javac.args(QUICK_START.map(|option| format!("-J{option}"))).args(["-g", "-proc:none", "-d"]);
         javac.arg(self.path(classes)).arg("-cp").arg(env::join_paths(libraries).unwrap());
         Printed::by(javac.args(files_in(&self.path(sources))).current_dir(self.folder.path())).success();
+    }
+
+    /// Zips a folder, with `prefix` before each name.
+    pub fn pack(&self, folder: &str, prefix: &str, archive: &str) {
+        let mut zip = ZipWriter::new(File::create(self.path(archive)).unwrap());
+        for file in files_in(&self.path(folder)) {
+            let name = file.strip_prefix(self.path(folder)).unwrap().display();
+            zip.start_file(format!("{prefix}{name}"), SimpleFileOptions::default()).unwrap();
+            zip.write_all(&fs::read(&file).unwrap()).unwrap();
+        }
+        zip.finish().unwrap();
     }
 
     fn class_path(&self) -> Vec<PathBuf> {

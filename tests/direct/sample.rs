@@ -1,5 +1,7 @@
 //! A small project: two methods, and a test for each.
 
+use serde_json::Value;
+
 use crate::project::Project;
 
 pub const CART: &str = "src/Cart.java";
@@ -33,6 +35,24 @@ impl Project {
         let project = Self::sample();
         project.build().assert(2, &[]);
         project
+    }
+
+    /// Changes `Cart.total`, and not its result.
+    pub fn rewrite_total(&self) {
+        self.edit(CART, "price * 2", "price + price");
+    }
+
+    /// `testsift report OPTIONS` as JSON.
+    pub fn report(&self, options: &[&str]) -> Value {
+        serde_json::from_str(&self.testsift(&[&["report", "--format=json"], options].concat()).success())
+            .unwrap()
+    }
+
+    /// The report's methods, each as `CHANGE SIGNATURE TESTS`.
+    pub fn changes(&self, options: &[&str]) -> Vec<String> {
+        let line =
+            |it: &Value| format!("{} {} {}", it["change"], it["signature"], it["tests"]).replace('"', "");
+        self.report(options)["methods"].as_array().unwrap().iter().map(line).collect()
     }
 
     /// Makes `totals` fail.

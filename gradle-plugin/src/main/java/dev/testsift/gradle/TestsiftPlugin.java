@@ -24,6 +24,7 @@ public final class TestsiftPlugin implements Plugin<Project> {
   public void apply(Project project) {
     guard(
         () -> {
+          ReportTask.register(project.getRootProject());
           String mode = mode(project.getProviders());
           if (!Mode.isOff(mode)) {
             Provider<Boolean> coverageGate = coverageGate(project);
@@ -33,11 +34,13 @@ public final class TestsiftPlugin implements Plugin<Project> {
   }
 
   private static String mode(ProviderFactory providers) {
-    return providers
-        .systemProperty(Mode.PROPERTY)
-        .orElse(providers.gradleProperty(Mode.PROPERTY))
+    return property(providers, Mode.PROPERTY)
         .orElse(providers.environmentVariable(Mode.VARIABLE))
         .getOrNull();
+  }
+
+  static Provider<String> property(ProviderFactory providers, String name) {
+    return providers.systemProperty(name).orElse(providers.gradleProperty(name));
   }
 
   private static Provider<Boolean> coverageGate(Project project) {
@@ -87,6 +90,7 @@ public final class TestsiftPlugin implements Plugin<Project> {
     test.getOutputs().upToDateWhen(Specs.satisfyNone());
     test.getOutputs().doNotCacheIf("testsift may run only some of the tests", Specs.satisfyAll());
 
+    test.onlyIf("testsift has seen its classes", new ObserveUntested(test.getProject()));
     test.usesService(runs);
     test.doLast("record with testsift", new RecordPass(runs));
     // The first doFirst to be added runs last, and so sees what the user's own have set.

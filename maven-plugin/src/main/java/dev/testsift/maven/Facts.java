@@ -6,6 +6,8 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.maven.artifact.Artifact;
@@ -38,8 +40,7 @@ final class Facts {
   /** Empty when the execution will run no tests of this module. */
   Optional<Request> gather() throws Exception {
     File testClasses = parameters.file("testClassesDirectory");
-    if (Stream.of("skip", "skipTests", "skipExec", "skipITs").anyMatch(parameters::isTrue)
-        || !holdsClasses(testClasses)) {
+    if (isSkipped() || !holdsClasses(testClasses)) {
       return Optional.empty();
     }
     MavenProject project = event.getProject();
@@ -55,6 +56,17 @@ final class Facts {
     Settings.describe(parameters, request);
     addFlags(request);
     return Optional.of(request);
+  }
+
+  /** The module's class folder, if it has no tests. */
+  List<File> untestedClasses() throws IOException {
+    return failsafe || isSkipped() || holdsClasses(parameters.file("testClassesDirectory"))
+        ? Collections.emptyList()
+        : Collections.singletonList(mainClasses(event.getProject()));
+  }
+
+  private boolean isSkipped() {
+    return Stream.of("skip", "skipTests", "skipExec", "skipITs").anyMatch(parameters::isTrue);
   }
 
   private static boolean holdsClasses(File folder) throws IOException {

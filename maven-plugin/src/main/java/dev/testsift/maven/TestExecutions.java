@@ -54,10 +54,13 @@ final class TestExecutions {
   private void select(ExecutionEvent event, boolean failsafe) {
     Parameters parameters = new Parameters(event.getSession(), event.getMojoExecution());
     Outcome outcome = new Outcome(parameters, failsafe);
+    Facts facts = new Facts(event, parameters, failsafe, toolchains, lifecycle);
+    String task = event.getProject().getBasedir() + " " + event.getMojoExecution().getExecutionId();
+    selector.observe(Build.root(event.getProject()), task, facts::untestedClasses);
     selector
         .select(
             Build.mode(event.getSession()),
-            new Facts(event, parameters, failsafe, toolchains, lifecycle)::gather,
+            facts::gather,
             selection -> {
               if (failsafe && selection.narrowed) {
                 FailsafeSummary.deleteIfLeftOver(parameters, event.getSession());

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** Finds and calls the testsift binary. */
@@ -35,6 +36,14 @@ public final class Binary {
 
   /** Returns the binary's stdout, or throws with the cause that it names. */
   public String call(File folder, String stdin, String... arguments) throws IOException {
+    StringBuilder stdout = new StringBuilder();
+    call(folder, stdin, stdout::append, arguments);
+    return stdout.toString();
+  }
+
+  /** Hands over the binary's stdout even if it then throws. */
+  void call(File folder, String stdin, Consumer<String> printed, String... arguments)
+      throws IOException {
     // Files cannot fill up and block the binary, as unread pipes can.
     Path stdout = Files.createTempFile("testsift", ".out");
     Path stderr = Files.createTempFile("testsift", ".err");
@@ -45,17 +54,20 @@ public final class Binary {
           builder.redirectOutput(stdout.toFile()).redirectError(stderr.toFile()).start();
       feed(process, stdin);
       int status = await(process);
+      printed.accept(read(stdout));
       if (status != 0) {
-        String errors = read(stderr).trim();
-        String lastLine = errors.substring(errors.lastIndexOf('\n') + 1);
-        throw new IOException(
-            lastLine.isEmpty() ? executable + " exited with " + status : lastLine);
+        String cause = cause(read(stderr).trim().split("\n"));
+        throw new IOException(cause.isEmpty() ? executable + " exited with " + status : cause);
       }
-      return read(stdout);
     } finally {
       Files.deleteIfExists(stdout);
       Files.deleteIfExists(stderr);
     }
+  }
+
+  /** The last line, but for a bad argument, whose error is followed by hints. */
+  private static String cause(String[] lines) {
+    return lines[0].startsWith("error: ") ? lines[0] : lines[lines.length - 1];
   }
 
   private static void feed(Process process, String stdin) {

@@ -2,13 +2,15 @@ package dev.testsift.common;
 
 import java.io.File;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
-/** The protocol's two calls. Whatever goes wrong in them costs one line, never the build. */
+/** The protocol's calls. Whatever goes wrong in them costs one line, never the build. */
 public final class Selector {
   private static final String PREFIX = "testsift  ";
 
@@ -51,6 +53,27 @@ public final class Selector {
     narrowing.apply(selection);
     lines.forEach(info);
     return Optional.ofNullable(selection.run).map(run -> new Run(binary, request.root, run));
+  }
+
+  /** For a task without tests: adds its module's class folders, if it has any, to the baseline. */
+  public void observe(File root, String task, Callable<Collection<File>> classFolders) {
+    try {
+      String[] folders =
+          classFolders.call().stream()
+              .filter(File::isDirectory)
+              .map(File::getAbsolutePath)
+              .toArray(String[]::new);
+      if (folders.length > 0) {
+        String[] arguments =
+            Stream.concat(Stream.of("observe", "--", task), Stream.of(folders))
+                .toArray(String[]::new);
+        new Answer(Binary.find(properties).call(root, "", arguments))
+            .strings("lines")
+            .forEach(info);
+      }
+    } catch (Exception | LinkageError e) {
+      warn("reports will lack this module's changes", e);
+    }
   }
 
   /** Runs any other code of a plugin, which must not fail the build either. */
