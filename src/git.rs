@@ -21,7 +21,8 @@ pub fn head(root: &Path) -> Option<String> {
     let line = |file: &Path| Some(fs::read_to_string(file).ok()?.trim_end().to_owned());
     let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
     // In a worktree or a submodule, `.git` is a file that points to the folder.
-    let own = top.join(line(&top.join(".git")).as_deref().map_or(Some(".git"), |it| it.strip_prefix("gitdir: "))?);
+    let own =
+        top.join(line(&top.join(".git")).as_deref().map_or(Some(".git"), |it| it.strip_prefix("gitdir: "))?);
     let shared = own.join(line(&own.join("commondir")).unwrap_or_default());
     let head = line(&own.join("HEAD"))?;
     let packed = |branch: &str| {

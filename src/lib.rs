@@ -10,7 +10,7 @@ mod git;
 mod outline;
 mod protocol;
 mod record;
-mod report;
+pub mod report;
 mod select;
 mod settings;
 mod store;

@@ -69,7 +69,8 @@ pub fn observe(
     let known: LatestBuild = store.latest_build()?;
     let mut sightings = Vec::new();
     for (folder, (entries, stamps)) in modules {
-        let (stamp, mut read) = (of(&(entries.iter().map(|it| relative(root, it)).collect::<Vec<_>>(), stamps)), None);
+        let (stamp, mut read) =
+            (of(&(entries.iter().map(|it| relative(root, it)).collect::<Vec<_>>(), stamps)), None);
         if !known.modules.get(&folder).is_some_and(|module| module.stamps.contains(&stamp)) {
             let classes = class_folders(&root.join(&folder), &entries);
             let outline = outline(&read_code(&classes, &store.cache())?);
@@ -122,7 +123,11 @@ impl LatestBuild {
         if !changed.is_empty() || self.modules.len() < count {
             self.number += u64::from(!std::mem::replace(&mut self.differs, true));
             let modules = self.modules.iter().map(|(folder, module)| (folder.clone(), module.outline));
-            store.save_baseline(Known::AsBuild, &self.number.to_string(), &self.baseline(modules.collect()))?;
+            store.save_baseline(
+                Known::AsBuild,
+                &self.number.to_string(),
+                &self.baseline(modules.collect()),
+            )?;
         }
         let mut offered = BTreeMap::new();
         for Sighting { folder, .. } in sightings {

@@ -63,7 +63,11 @@ mod tests {
             ("core/build/classes/java/integrationTest", None),
             ("core/build/libs/core-test-fixtures.jar", None),
         ] {
-            assert_eq!(module_of(Path::new("/r"), &Path::new("/r").join(entry)).as_deref(), module, "{entry}");
+            assert_eq!(
+                module_of(Path::new("/r"), &Path::new("/r").join(entry)).as_deref(),
+                module,
+                "{entry}"
+            );
         }
     }
 }

@@ -28,7 +28,9 @@ impl Project {
         let known = store.latest_build::<LatestBuild>()?.modules;
         ensure!(!known.is_empty(), "no build has shown its classes yet; run `testsift run -- mvn test`");
         let mut project = Self { modules: BTreeMap::new(), uncompiled: Vec::new() };
-        for (folder, state) in known.into_iter().filter(|(folder, it)| it.is_reached || !is_deleted(&root.join(folder))) {
+        for (folder, state) in
+            known.into_iter().filter(|(folder, it)| it.is_reached || !is_deleted(&root.join(folder)))
+        {
             let paths: Vec<_> = state.classes.iter().map(|path| root.join(path)).collect();
             let code = read_code(&paths, &store.cache())?;
             if code.iter().next().is_none() {

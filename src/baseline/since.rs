@@ -27,7 +27,8 @@ pub fn describe(baseline: &Baseline) -> String {
 impl Earlier {
     /// `None` if nothing is asked for, and no build has differed yet.
     pub fn find(store: &Store, root: &Path, project: &Project, since: Option<&str>) -> Result<Option<Self>> {
-        let stored = |description, baseline| Self::stored(store, root, project, description, baseline).map(Some);
+        let stored =
+            |description, baseline| Self::stored(store, root, project, description, baseline).map(Some);
         let Some(since) = since else {
             let Some(previous) = previous_that_differed(store, project)? else { return Ok(None) };
             return stored(format!("the build of {}", describe(&previous)), previous);
@@ -51,7 +52,11 @@ impl Earlier {
             return stored(description, built);
         }
         if !Path::new(since).exists() {
-            let fetch = if git::is_shallow(root) { ". This clone is shallow, so a ref may need a `git fetch`" } else { "" };
+            let fetch = if git::is_shallow(root) {
+                ". This clone is shallow, so a ref may need a `git fetch`"
+            } else {
+                ""
+            };
             bail!(
                 "there is no baseline, git ref or file named {since}; build the earlier code, then run \
                  `testsift baseline save {since}`{fetch}"
@@ -60,9 +65,17 @@ impl Earlier {
         Self::release(project, since).map(Some)
     }
 
-    fn stored(store: &Store, root: &Path, project: &Project, description: String, baseline: Baseline) -> Result<Self> {
+    fn stored(
+        store: &Store,
+        root: &Path,
+        project: &Project,
+        description: String,
+        baseline: Baseline,
+    ) -> Result<Self> {
         let mut earlier = Self { description, modules: BTreeMap::new(), notes: Vec::new(), gaps: Vec::new() };
-        for (folder, &id) in baseline.modules.iter().filter(|(folder, _)| !project.uncompiled.contains(folder)) {
+        for (folder, &id) in
+            baseline.modules.iter().filter(|(folder, _)| !project.uncompiled.contains(folder))
+        {
             earlier.modules.insert(folder.clone(), store.outline(id)?);
         }
         for folder in project.modules.keys().filter(|folder| !baseline.modules.contains_key(*folder)) {
@@ -85,13 +98,15 @@ impl Earlier {
             .modules
             .iter()
             .partition(|(_, module)| module.outline.keys().any(|class| outline.contains_key(class)));
-        let (first, _) = compared.first().with_context(|| format!("{path} holds no class of this project"))?;
+        let (first, _) =
+            compared.first().with_context(|| format!("{path} holds no class of this project"))?;
         let mut modules: BTreeMap<_, _> =
             compared.iter().map(|(folder, _)| (folder.to_string(), Outline::new())).collect();
         modules.insert(first.to_string(), outline);
         let left_out = others.iter().map(|(folder, _)| words::module(folder));
         let notes = left_out.map(|module| format!("{module} is left out: {path} holds none of its classes"));
-        let mut earlier = Self { description: path.to_owned(), modules, notes: notes.collect(), gaps: Vec::new() };
+        let mut earlier =
+            Self { description: path.to_owned(), modules, notes: notes.collect(), gaps: Vec::new() };
         earlier.follow_moved_classes(project);
         Ok(earlier)
     }
@@ -100,13 +115,16 @@ impl Earlier {
     fn follow_moved_classes(&mut self, project: &Project) {
         let mut moves = Vec::new();
         for (from, outline) in &self.modules {
-            let stayed = |class: &String| project.modules.get(from).is_some_and(|it| it.outline.contains_key(class));
+            let stayed =
+                |class: &String| project.modules.get(from).is_some_and(|it| it.outline.contains_key(class));
             for class in outline.keys().filter(|class| !stayed(class)) {
                 let gained = |to: &&String| {
                     !self.modules[*to].contains_key(class)
                         && project.modules.get(*to).is_some_and(|now| now.outline.contains_key(class))
                 };
-                moves.extend(self.modules.keys().find(gained).map(|to| (class.clone(), from.clone(), to.clone())));
+                moves.extend(
+                    self.modules.keys().find(gained).map(|to| (class.clone(), from.clone(), to.clone())),
+                );
             }
         }
         for (class, from, to) in moves {

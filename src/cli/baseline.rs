@@ -36,7 +36,10 @@ pub fn baseline(root: &Path, action: Action) -> Result<Vec<String>> {
         Action::Save { name } => save(&store, root, &name).map(|line| vec![line]),
         Action::List => list(&store),
         Action::Remove { name } => {
-            ensure!(store.remove_baseline(&name)?, "no baseline is named {name}; see `testsift baseline list`");
+            ensure!(
+                store.remove_baseline(&name)?,
+                "no baseline is named {name}; see `testsift baseline list`"
+            );
             Ok(vec![format!("removed the baseline {name}")])
         }
     }
@@ -62,7 +65,8 @@ fn save(store: &Store, root: &Path, name: &str) -> Result<String> {
 fn list(store: &Store) -> Result<Vec<String>> {
     let named = store.baselines(Known::ByName)?.into_iter().map(|(name, it)| (name, describe(&it)));
     let commits = store.baselines(Known::ByCommit)?.into_iter();
-    let commits = commits.map(|(hash, it)| (format!("commit {}", words::commit(&hash)), words::when(it.unix_seconds, None)));
+    let commits = commits
+        .map(|(hash, it)| (format!("commit {}", words::commit(&hash)), words::when(it.unix_seconds, None)));
     let rows: Vec<_> = named.chain(commits).collect();
     let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
     let builds = words::count(store.baselines(Known::AsBuild)?.len(), "recent build");

@@ -114,7 +114,9 @@ fn execute(command: Command) -> Result<Vec<String>> {
         Command::Record { run, outcome } => {
             return json(Answer::saying(record::record(&run, outcome == TaskOutcome::Passed)?));
         }
-        Command::Observe { task, folders } => return json(Answer::saying(observe::observe(&task, &folders)?)),
+        Command::Observe { task, folders } => {
+            return json(Answer::saying(observe::observe(&task, &folders)?));
+        }
         Command::Report(options) => return report::report(&root()?, &options).map(|()| Vec::new()),
         Command::Baseline(action) => baseline::baseline(&root()?, action)?,
         Command::Who { method } => who::who(&root()?, &method)?,

@@ -37,4 +37,3 @@ pub fn suggest(query: &str, known: &BTreeSet<String>) -> String {
     let names: Vec<_> = near.into_iter().take(SUGGESTIONS).map(|(_, name)| name).collect();
     if names.is_empty() { String::new() } else { format!("; did you mean {}?", names.join(" or ")) }
 }
-

@@ -57,7 +57,9 @@ impl Format {
 
     fn render(self, report: &Report, all: bool) -> Result<String> {
         let text = match self {
-            Self::Text => text::render(report, all).iter().map(|line| words::printable(line) + "\n").collect(),
+            Self::Text => {
+                text::render(report, all).iter().map(|line| words::printable(line) + "\n").collect()
+            }
             Self::Html => html::render(report)?,
             Self::Json => serde_json::to_string(report)?,
             Self::Markdown => markdown::render(report)?,
@@ -79,7 +81,10 @@ pub fn report(root: &Path, options: &Options) -> Result<()> {
                 .with_context(|| format!("cannot write {}", file.display()))?;
         }
         let page = words::printable(&folder.join(Format::Html.file()).to_string_lossy());
-        printed.extend((options.format == Format::Text).then(|| format!("\ntestsift  wrote {page} and the other formats")));
+        printed.extend(
+            (options.format == Format::Text)
+                .then(|| format!("\ntestsift  wrote {page} and the other formats")),
+        );
     }
     super::print(&printed)?;
     options.fail_under.map_or(Ok(()), |percent| findings.require(percent))

@@ -11,12 +11,7 @@ use crate::words::{count, number};
 
 /// What a task's next build would decide, if it compiles nothing new and its environment is the same.
 /// `None` if its classes are gone.
-fn next_selection(
-    store: &Store,
-    root: &Path,
-    plan: &Plan,
-    history: &History,
-) -> Result<Option<Selection>> {
+fn next_selection(store: &Store, root: &Path, plan: &Plan, history: &History) -> Result<Option<Selection>> {
     if !plan.is_compiled_in(root) {
         return Ok(None);
     }

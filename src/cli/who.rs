@@ -50,7 +50,9 @@ pub fn who(root: &Path, query: &str) -> Result<Vec<String>> {
                 Status::Failed => " (failed)",
                 _ => "",
             };
-            methods.iter().for_each(|&at| found[at as usize].2.push(format!("  {}{place}{remark}", test.name)));
+            methods
+                .iter()
+                .for_each(|&at| found[at as usize].2.push(format!("  {}{place}{remark}", test.name)));
         }
     }
     let mut lines = Vec::new();

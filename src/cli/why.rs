@@ -54,7 +54,9 @@ pub fn why(root: &Path, query: &str, list_inputs: bool) -> Result<Vec<String>> {
                 Decision::Run(Reason::Changed(cause)) => Some(cause.input),
                 _ => None,
             });
-            if let Some(path) = changed.and_then(|input| paths.as_ref()?.find(&history, latest?, name, &input)) {
+            if let Some(path) =
+                changed.and_then(|input| paths.as_ref()?.find(&history, latest?, name, &input))
+            {
                 lines.push(format!("  call path   {} (inferred)", path.join(" → ")));
             }
             let facts = latest.map(|trace| history.facts_with_sources(trace)).unwrap_or_default();

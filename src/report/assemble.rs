@@ -72,7 +72,10 @@ fn skipped_name(test: &Test) -> Option<&str> {
 
 /// The passes of the tests that are yet to run, or those of the others.
 fn passes(task: &Task, pending: bool) -> Vec<Option<&Trace>> {
-    task.tests.iter().map(|test| test.pass().filter(|_| (test.status == Status::Pending) == pending)).collect()
+    task.tests
+        .iter()
+        .map(|test| test.pass().filter(|_| (test.status == Status::Pending) == pending))
+        .collect()
 }
 
 fn tests_of(task: &Task, changed: &Targets) -> Vec<Test> {

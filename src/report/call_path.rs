@@ -26,7 +26,10 @@ impl<'a> CallPaths<'a> {
     /// The class path's classes must be loaded.
     pub fn new(class_path: &'a ClassPath) -> Result<Self> {
         let names: Vec<_> = class_path.code.iter().map(|(name, _)| name).collect();
-        Ok(Self { code: &class_path.code, references: class_path.reread(&names, |it| References::read(it).ok())? })
+        Ok(Self {
+            code: &class_path.code,
+            references: class_path.reread(&names, |it| References::read(it).ok())?,
+        })
     }
 
     /// From the test to the changed method, or to a method that uses the changed class or field.
@@ -40,9 +43,11 @@ impl<'a> CallPaths<'a> {
 
         // Dijkstra's algorithm. JUnit calls the test, and the set-up around it.
         let mut queue = BinaryHeap::new();
-        for (at, (_, member)) in executed.iter().enumerate().filter(|(_, (class, _))| lineage.contains(class)) {
+        for (at, (_, member)) in executed.iter().enumerate().filter(|(_, (class, _))| lineage.contains(class))
+        {
             let is_set_up = member.name.starts_with('<') || !member.annotations.is_empty();
-            let cost = if member.simple_name() == name { Some(0) } else { is_set_up.then_some(UNSEEN_STEP / 2) };
+            let cost =
+                if member.simple_name() == name { Some(0) } else { is_set_up.then_some(UNSEEN_STEP / 2) };
             queue.extend(cost.map(|cost| Reverse((cost, at, None))));
         }
         let by_name = group(&executed, |(_, member)| &member.name);
@@ -85,11 +90,15 @@ impl<'a> CallPaths<'a> {
         match changed {
             Input::Method { class, key } => code.stable(own) == class && code.key(own, member) == **key,
             Input::Field { class, name } => used.is_some_and(|used| has(&used.fields, class, Some(name))),
-            Input::Dispatch { key, .. } => used.is_some_and(|used| used.calls.iter().any(|call| call.1 == *key)),
+            Input::Dispatch { key, .. } => {
+                used.is_some_and(|used| used.calls.iter().any(|call| call.1 == *key))
+            }
             Input::Class(class) | Input::Overrides(class) | Input::Members { class, .. } => {
                 code.stable(own) == class
                     || used.is_some_and(|used| {
-                        used.classes.contains(class) || has(&used.fields, class, None) || has(&used.calls, class, None)
+                        used.classes.contains(class)
+                            || has(&used.fields, class, None)
+                            || has(&used.calls, class, None)
                     })
             }
             _ => false,
@@ -97,7 +106,13 @@ impl<'a> CallPaths<'a> {
     }
 
     /// The executed methods that a method can lead to, each with the cost of the step.
-    fn steps(&self, from: Method, executed: &[Method], by_name: &Groups, by_class: &Groups) -> Vec<(usize, u32)> {
+    fn steps(
+        &self,
+        from: Method,
+        executed: &[Method],
+        by_name: &Groups,
+        by_class: &Groups,
+    ) -> Vec<(usize, u32)> {
         let (code, mut steps) = (self.code, Vec::new());
         let Some(used) = self.used_by(from) else { return steps };
         let found = |groups: &Groups, key: &str| groups.get(key).cloned().unwrap_or_default();
@@ -117,7 +132,12 @@ impl<'a> CallPaths<'a> {
         steps
     }
 
-    fn path_to(&self, end: usize, executed: &[Method], from: &FxHashMap<usize, Option<(usize, u32)>>) -> Vec<String> {
+    fn path_to(
+        &self,
+        end: usize,
+        executed: &[Method],
+        from: &FxHashMap<usize, Option<(usize, u32)>>,
+    ) -> Vec<String> {
         let (mut path, mut at) = (vec![self.name(executed[end])], end);
         while let Some((before, step)) = from[&at] {
             path.extend((step == UNSEEN_STEP).then(|| GAP.to_owned()));

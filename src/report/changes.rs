@@ -47,7 +47,8 @@ impl<'a> Changes<'a> {
                 }
                 let package = words::package(&class);
                 let source = module.and_then(|module| module.code.get(&class)?.source_file.as_ref());
-                let Extent { line, size } = extents.get(&(class.clone(), key.clone())).copied().unwrap_or_default();
+                let Extent { line, size } =
+                    extents.get(&(class.clone(), key.clone())).copied().unwrap_or_default();
                 let method = Method {
                     change: match kind {
                         Kind::Added => Change::Added,
@@ -58,7 +59,9 @@ impl<'a> Changes<'a> {
                     package: words::dotted(package),
                     class: words::class(&class),
                     signature: words::method(&class, &key),
-                    file: source.map(|file| if package.is_empty() { file.clone() } else { format!("{package}/{file}") }),
+                    file: source.map(|file| {
+                        if package.is_empty() { file.clone() } else { format!("{package}/{file}") }
+                    }),
                     line,
                     size,
                     tests: 0,
@@ -67,9 +70,16 @@ impl<'a> Changes<'a> {
             }
         }
         found.sort_by(|(a, ..), (b, ..)| {
-            (&a.module, &a.package, &a.class, &a.signature).cmp(&(&b.module, &b.package, &b.class, &b.signature))
+            (&a.module, &a.package, &a.class, &a.signature).cmp(&(
+                &b.module,
+                &b.package,
+                &b.class,
+                &b.signature,
+            ))
         });
-        let gap = || format!("classes changed that cannot be compared by method: {}", words::some_of(&unreadable, 3));
+        let gap = || {
+            format!("classes changed that cannot be compared by method: {}", words::some_of(&unreadable, 3))
+        };
         let gaps = Vec::from_iter((!unreadable.is_empty()).then(gap));
         let mut changes = Self { methods: Vec::new(), targets: Targets::new(project), gaps };
         for (method, folder, parts) in found {
@@ -105,12 +115,16 @@ fn extents(module: &Module) -> FxHashMap<(String, String), Extent> {
 pub fn groups(methods: &[Method], by_class: bool) -> Vec<Group> {
     let mut all = BTreeMap::<_, Share>::new();
     for method in methods.iter().filter(|method| method.change != Change::Removed) {
-        let share = all.entry((&method.module, &method.package, by_class.then_some(&method.class))).or_default();
+        let share =
+            all.entry((&method.module, &method.package, by_class.then_some(&method.class))).or_default();
         share.total += 1;
         share.covered += usize::from(method.tests > 0);
     }
-    let group = |((module, package, class), coverage): ((&String, &String, Option<&String>), _)| {
-        Group { module: module.clone(), package: package.clone(), class: class.cloned(), coverage }
+    let group = |((module, package, class), coverage): ((&String, &String, Option<&String>), _)| Group {
+        module: module.clone(),
+        package: package.clone(),
+        class: class.cloned(),
+        coverage,
     };
     all.into_iter().map(group).collect()
 }

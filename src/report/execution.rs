@@ -58,16 +58,22 @@ impl<'a> Targets<'a> {
     }
 
     pub fn in_task<'t>(&self, task: &'t Task) -> Execution<'t> {
-        let modules: Vec<_> = task.modules.iter().filter_map(|it| self.project.modules.get_key_value(it)).collect();
+        let modules: Vec<_> =
+            task.modules.iter().filter_map(|it| self.project.modules.get_key_value(it)).collect();
         let hit = |fact: &Fact| {
             let Input::Method { class, key } = &fact.input else { return None };
-            let (folder, module) = modules.iter().find(|(_, it)| it.code.get(it.code.actual(class)).is_some())?;
+            let (folder, module) =
+                modules.iter().find(|(_, it)| it.code.get(it.code.actual(class)).is_some())?;
             let (code, name) = (&module.code, module.code.actual(class));
             let member = code.method(name, key)?;
             let target = *self.numbers.get(&(folder.as_str(), Part::of(code, name, member)?.fingerprint))?;
             Some(Hit { target, is_current: fact.fingerprint == code.resolve(&member.body) })
         };
-        Execution { history: &task.history, hits: task.history.facts.par_iter().map(hit).collect(), count: self.count() }
+        Execution {
+            history: &task.history,
+            hits: task.history.facts.par_iter().map(hit).collect(),
+            count: self.count(),
+        }
     }
 }
 
@@ -127,7 +133,10 @@ impl Execution<'_> {
             sets.push(set);
         }
         let set_of = |trace: &Option<&Trace>| sets[(*trace)?.scope as usize].as_ref();
-        traces.iter().map(|trace| set_of(trace).iter().flat_map(|set| set.ones()).map(|at| at as u32).collect()).collect()
+        traces
+            .iter()
+            .map(|trace| set_of(trace).iter().flat_map(|set| set.ones()).map(|at| at as u32).collect())
+            .collect()
     }
 
     /// The targets that any of the traces executed.

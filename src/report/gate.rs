@@ -15,9 +15,11 @@ impl Findings {
         if let Some(gap) = self.gaps.first() {
             bail!("{UNKNOWN}: {gap}");
         }
-        let pending = if self.report.predicted { "; some selected tests have not run on this code" } else { "" };
+        let pending =
+            if self.report.predicted { "; some selected tests have not run on this code" } else { "" };
         ensure!(
-            self.proven.total == 0 || 100.0 * self.proven.covered as f64 / self.proven.total as f64 >= percent,
+            self.proven.total == 0
+                || 100.0 * self.proven.covered as f64 / self.proven.total as f64 >= percent,
             "change coverage is under {percent}%: {}{pending}",
             covered(self.proven)
         );

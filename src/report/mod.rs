@@ -1,7 +1,7 @@
 //! What changed, which tests cover it, and what no test covers. See `docs/reports.md`.
 
 mod assemble;
-pub mod call_path;
+pub(crate) mod call_path;
 mod changes;
 mod execution;
 mod fewest;
@@ -17,10 +17,10 @@ pub mod text;
 use std::path::Path;
 
 use anyhow::Result;
-pub use assemble::{Findings, findings};
-pub use execution::Targets;
+pub(crate) use assemble::{Findings, findings};
+pub(crate) use execution::Targets;
 use model::{Status, Test};
-pub use task::Task;
+pub(crate) use task::Task;
 
 use crate::baseline::LatestBuild;
 use crate::store::Store;
@@ -30,7 +30,7 @@ const NAMED_METHODS: usize = 3;
 
 /// The line that ends a build which changed methods. It waits for the build's last test task, because
 /// any module's tests can cover a change.
-pub fn closing_line(store: &Store, root: &Path) -> Option<String> {
+pub(crate) fn closing_line(store: &Store, root: &Path) -> Option<String> {
     let line = || -> Result<_> {
         let build: LatestBuild = store.latest_build()?;
         if !build.has_changed_and_ended() {
@@ -40,7 +40,9 @@ pub fn closing_line(store: &Store, root: &Path) -> Option<String> {
         let uncovered = report.methods.iter().filter(|method| summary::is_uncovered(method));
         let uncovered: Vec<_> = uncovered.map(|method| method.signature.as_str()).collect();
         let is_running = |test: &Test| test.status == Status::Pending && build.tasks.contains(&test.task);
-        let is_final = report.notes.is_empty() && !report.tests.iter().any(is_running) && proven == report.change_coverage;
+        let is_final = report.notes.is_empty()
+            && !report.tests.iter().any(is_running)
+            && proven == report.change_coverage;
         Ok((is_final && proven.total > 0).then(|| match &uncovered[..] {
             [] => format!("change coverage {}", summary::fraction(proven)),
             names => format!(

@@ -55,7 +55,13 @@ impl Task {
         }
         let entries = world.class_path.entries.iter().filter(|entry| entry.has_project_classes());
         let modules = entries.filter_map(|entry| module_of(&target.root, &entry.path)).collect();
-        Ok(Self { name: target.name.clone(), history, modules, tests: in_running_order(tests), has_unknown_tests })
+        Ok(Self {
+            name: target.name.clone(),
+            history,
+            modules,
+            tests: in_running_order(tests),
+            has_unknown_tests,
+        })
     }
 }
 

@@ -21,9 +21,12 @@ pub fn render(report: &Report, all: bool) -> Vec<String> {
             return;
         }
         lines.extend([String::new(), title.to_owned()]);
-        let widths = shown.iter().filter(|[_, right]| !right.is_empty()).map(|[left, _]| left.chars().count());
+        let widths =
+            shown.iter().filter(|[_, right]| !right.is_empty()).map(|[left, _]| left.chars().count());
         let width = widths.filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0);
-        lines.extend(shown.iter().map(|[left, right]| format!("  {left:width$}  {right}").trim_end().to_owned()));
+        lines.extend(
+            shown.iter().map(|[left, right]| format!("  {left:width$}  {right}").trim_end().to_owned()),
+        );
         if content.next().is_some() {
             lines.push("  and more: `testsift report --all` lists everything".into());
         }
@@ -31,7 +34,8 @@ pub fn render(report: &Report, all: bool) -> Vec<String> {
     let uncovered = report.methods.iter().filter(|method| summary::is_uncovered(method));
     section(
         if report.predicted { "Predicted to be uncovered" } else { "Uncovered changes" },
-        &mut uncovered.map(|method| [method.signature.clone(), summary::location(method).unwrap_or_default()]),
+        &mut uncovered
+            .map(|method| [method.signature.clone(), summary::location(method).unwrap_or_default()]),
     );
     section("Changes", &mut change_rows(report));
     section("Selected tests, by cause", &mut cause_rows(report, names));
@@ -57,8 +61,13 @@ fn headlines(report: &Report) -> Vec<String> {
     ];
     let change = format!("{predicted}change coverage: {}", summary::covered(report.change_coverage));
     lines.extend(report.baseline.is_some().then_some(change));
-    lines.push(format!("{predicted}method coverage of the project: {}", summary::covered(report.method_coverage)));
-    lines.extend(report.predicted.then(|| "the prediction is from earlier traces of tests that are yet to run".into()));
+    lines.push(format!(
+        "{predicted}method coverage of the project: {}",
+        summary::covered(report.method_coverage)
+    ));
+    lines.extend(
+        report.predicted.then(|| "the prediction is from earlier traces of tests that are yet to run".into()),
+    );
     lines.extend(report.notes.iter().map(|note| format!("note: {note}")));
     lines
 }
@@ -80,15 +89,18 @@ fn change_rows(report: &Report) -> impl Iterator<Item = Row> {
         };
         [format!("    {:<7}  {}", summary::change(method.change), method.signature), tests]
     };
-    report.methods.chunk_by(|a, b| (&a.module, &a.package) == (&b.module, &b.package)).flat_map(move |package| {
-        let Method { module, package: name, .. } = &package[0];
-        let module = if module.is_empty() { String::new() } else { format!("{module}: ") };
-        let heading = [format!("{module}{}", summary::package(name)), coverage(&report.packages, &package[0])];
-        [heading].into_iter().chain(package.chunk_by(|a, b| a.class == b.class).flat_map(move |class| {
-            let heading = [format!("  {}", class[0].class), coverage(&report.classes, &class[0])];
-            [heading].into_iter().chain(class.iter().map(method_row))
-        }))
-    })
+    report.methods.chunk_by(|a, b| (&a.module, &a.package) == (&b.module, &b.package)).flat_map(
+        move |package| {
+            let Method { module, package: name, .. } = &package[0];
+            let module = if module.is_empty() { String::new() } else { format!("{module}: ") };
+            let heading =
+                [format!("{module}{}", summary::package(name)), coverage(&report.packages, &package[0])];
+            [heading].into_iter().chain(package.chunk_by(|a, b| a.class == b.class).flat_map(move |class| {
+                let heading = [format!("  {}", class[0].class), coverage(&report.classes, &class[0])];
+                [heading].into_iter().chain(class.iter().map(method_row))
+            }))
+        },
+    )
 }
 
 fn cause_rows(report: &Report, names: usize) -> impl Iterator<Item = Row> {
@@ -103,13 +115,15 @@ fn cause_rows(report: &Report, names: usize) -> impl Iterator<Item = Row> {
         [format!("  {}", test.name), result]
     };
     summary::causes(report).into_iter().flat_map(move |cause| {
-        let heading = format!("{} ({}, {})", cause.reason, count(cause.tests.len(), "test"), duration(cause.micros));
+        let heading =
+            format!("{} ({}, {})", cause.reason, count(cause.tests.len(), "test"), duration(cause.micros));
         [[heading, String::new()]].into_iter().chain(cause.tests.into_iter().map(test_row))
     })
 }
 
 fn order_row(report: &Report, test: &Test) -> Row {
     let total = number(report.change_coverage.total);
-    let progress = test.cumulative.map_or("skipped".into(), |so_far| format!("{} of {total}", number(so_far)));
+    let progress =
+        test.cumulative.map_or("skipped".into(), |so_far| format!("{} of {total}", number(so_far)));
     [format!("{} {}", if test.essential { '*' } else { ' ' }, test.name), progress]
 }

@@ -12,7 +12,8 @@ impl Decision {
             Self::Run(reason) => return reason.explain(),
             Self::Skip(proof) => proof,
         };
-        let outcome = if proof.outcome == Outcome::Skipped { "was disabled or assumed away" } else { "passed" };
+        let outcome =
+            if proof.outcome == Outcome::Skipped { "was disabled or assumed away" } else { "passed" };
         let date = history.runs.get(&proof.run).map(|run| format!(" on {}", run.when())).unwrap_or_default();
         format!("it {outcome}{date}, and no input of that run differs")
     }
