@@ -1,10 +1,13 @@
 //! testsift runs only the JUnit tests that a change can affect. `docs/architecture.md` shows how.
 #![forbid(unsafe_code)]
 
+mod baseline;
 mod bundle;
 pub mod cli;
 mod diff;
 mod fingerprint;
+mod git;
+mod outline;
 mod protocol;
 mod record;
 pub mod report;
