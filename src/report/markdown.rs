@@ -13,7 +13,7 @@ use crate::words::{count, duration, number};
 const TABLES_BYTES: usize = 60_000;
 
 pub fn render(report: &Report) -> Result<String> {
-    let sections = [uncovered, failed, classes, causes, other_methods];
+    let sections = [notes, uncovered, failed, classes, causes, other_methods];
     let bytes = TABLES_BYTES / sections.len();
     let mut blocks = headlines(report);
     blocks.extend(sections.iter().filter_map(|section| section(report, bytes)));
@@ -37,6 +37,10 @@ fn headlines(report: &Report) -> Vec<String> {
     let mut blocks = vec!["## testsift".into(), figures.join("\n")];
     blocks.extend(report.predicted.then(|| format!("> {}", summary::PREDICTION)));
     blocks
+}
+
+fn notes(report: &Report, bytes: usize) -> Option<String> {
+    table(["Note"], &report.notes, bytes, |note| [code(note)])
 }
 
 fn uncovered(report: &Report, bytes: usize) -> Option<String> {

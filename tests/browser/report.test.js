@@ -182,6 +182,7 @@ for (const [index, name] of JSON.parse(process.env.REPORT_NAMES).entries()) {
       Array(5).fill(name),
     );
     assert.deepEqual(await texts(page, "#tests a"), Array(2).fill(`Names#${name}`));
+    assert.deepEqual(await texts(page, "#notes p"), [name]);
     assert.deepEqual(await texts(page, "#treemap a span"), [name, name]);
     await page.locator("#methods a").last().click();
     assert.equal(await page.locator("#details-title").textContent(), name);

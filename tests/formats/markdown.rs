@@ -38,6 +38,12 @@ fn a_prediction_is_labelled() {
 }
 
 #[test]
+fn notes_come_before_the_methods() {
+    let text = render(&Report { notes: vec!["web is left out".into()], ..shop() }).unwrap();
+    assert!(text.contains("| `web is left out` |\n\n### Not covered"), "{text}");
+}
+
+#[test]
 fn a_first_build_has_no_tables() {
     let text = render(&Report::default()).unwrap();
     assert!(text.contains("no baseline") && !text.contains('|'), "{text}");
@@ -56,6 +62,7 @@ fn fits_in_a_comment_whatever_the_names() {
         let mut report = Report { baseline: Some(long.repeat(100)), ..large::report(1000) };
         report.methods.iter_mut().for_each(|method| method.signature = long.clone());
         report.methods.iter_mut().for_each(|method| method.module = long.clone());
+        report.notes = vec![long.clone(); 100];
         report.classes.iter_mut().for_each(|class| class.module = long.clone());
         for test in &mut report.tests {
             test.status = Status::Failed;

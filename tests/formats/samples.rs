@@ -90,6 +90,7 @@ pub fn named(name: &str) -> Report {
     };
     Report {
         baseline: Some(name.into()),
+        notes: vec![name.into()],
         change_coverage: Share { covered: 1, total: 2 },
         methods: vec![method(0), method(1)],
         packages: vec![group(name, name, None, 1, 2)],

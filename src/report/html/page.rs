@@ -11,7 +11,8 @@ use crate::words::{count, duration, number, printable};
 #[derive(Serialize)]
 pub struct Page {
     changes: String,
-    prediction: Option<&'static str>,
+    predicted: bool,
+    notes: Vec<String>,
     title: &'static str,
     cards: [Card; 4],
     reach: Option<String>,
@@ -84,12 +85,14 @@ impl Page {
             .map(|(index, group)| ((&*group.module, &*group.package, group.class.as_deref()), index))
             .collect();
         let total = report.change_coverage.total;
+        let prediction = report.predicted.then(|| summary::PREDICTION.to_owned());
         Self {
             changes: match &report.baseline {
                 Some(baseline) => format!("{} since {}", summary::changes(report), printable(baseline)),
                 None => summary::NO_BASELINE.into(),
             },
-            prediction: report.predicted.then_some(summary::PREDICTION),
+            predicted: report.predicted,
+            notes: prediction.into_iter().chain(report.notes.iter().map(|note| printable(note))).collect(),
             title: summary::coverage_title(report),
             cards: cards(report),
             reach: summary::reach(report),

@@ -103,7 +103,7 @@ export const testColumns = {
   },
   time: { title: "Time", style: "number", cell: (row) => [testText("time", row)] },
   cumulative: {
-    title: page.prediction ? "Predicted so far" : "Covered so far",
+    title: page.predicted ? "Predicted so far" : "Covered so far",
     style: "number",
     cell(row) {
       const step = page.steps[page.tests.cumulative[row]];

@@ -72,8 +72,8 @@ const TABLES = {
 };
 
 byId("changes").textContent = page.changes;
-byId("prediction").textContent = page.prediction;
-byId("prediction").hidden = !page.prediction;
+byId("notes").append(...page.notes.map((note) => element("p", {}, note)));
+byId("notes").hidden = page.notes.length === 0;
 byId("cards").append(...page.cards.map(summaryCard));
 for (const [id, table] of Object.entries(TABLES)) byId(id).append(...searchableTable(table));
 byId("curve").append(...coverageCurve());

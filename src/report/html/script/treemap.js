@@ -24,6 +24,7 @@ export function showTreemap() {
     map.replaceWith(emptyState("No method was changed or added, so there is nothing to cover."));
     return;
   }
+  map.style.setProperty("--methods", String(page.methods.length));
   /** @type {Group | undefined} */
   let zoomed;
 

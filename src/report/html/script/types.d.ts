@@ -2,7 +2,8 @@
 
 interface Page {
   changes: string;
-  prediction: string | null;
+  predicted: boolean;
+  notes: string[];
   title: string;
   cards: Card[];
   reach: string | null;
