@@ -144,7 +144,7 @@ function groupTile({ group, parent }, open) {
 function positioned(tile, { x, y, width, height }) {
   Object.assign(tile.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
   tile.classList.toggle("tiny", width < 44 || height < 22);
-  tile.classList.toggle("low", height < 40);
+  tile.classList.toggle("tight", width < (tile.matches(".frame") ? 130 : 70) || height < 40);
   tile.tabIndex = -1;
   return tile;
 }
