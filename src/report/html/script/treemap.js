@@ -13,6 +13,7 @@ import { squarify } from "./squarify.js";
 
 const HEADER = 20;
 const INSET = 3;
+const LABEL_WIDTH = 44;
 /** Square pixels for each child, below which a group is one tile. This also bounds the number of tiles. */
 const ROOM = 400;
 
@@ -97,7 +98,8 @@ function place(branches, within, map, zoom) {
     const { x, y, width, height } = box;
     const inner = { x: x + INSET, y: y + HEADER, width: width - 2 * INSET, height: height - HEADER - INSET };
     const open =
-      Math.min(inner.width, inner.height) >= HEADER &&
+      width >= LABEL_WIDTH &&
+      inner.height >= HEADER &&
       inner.width * inner.height >= ROOM * branch.children.length;
     const tile = groupTile(branch, open);
     tile.addEventListener("click", () => zoom(branch));
@@ -143,7 +145,7 @@ function groupTile({ group, parent }, open) {
  */
 function positioned(tile, { x, y, width, height }) {
   Object.assign(tile.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
-  tile.classList.toggle("tiny", width < 44 || height < 22);
+  tile.classList.toggle("tiny", width < LABEL_WIDTH || height < 22);
   tile.classList.toggle("tight", width < (tile.matches(".frame") ? 130 : 70) || height < 40);
   tile.tabIndex = -1;
   return tile;
