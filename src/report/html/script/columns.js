@@ -63,6 +63,7 @@ export const methodColumns = {
   },
   source: {
     title: "Source",
+    style: "narrow",
     cell: (row) => [aside(page.methods[row].module, page.methods[row].location ?? page.methods[row].package)],
     words: (row) => `${page.methods[row].module} ${page.methods[row].location ?? ""}`,
   },
