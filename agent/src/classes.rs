@@ -1,5 +1,7 @@
 //! What is known about loaded classes and the methods on a stack, each worked out once.
 
+use std::cell::OnceCell;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -8,9 +10,10 @@ use testsift_trace::{Asker, Brief};
 use crate::jvm::{Env, MethodId, Object};
 use crate::origin::{Origin, SPRING, starts_with_any};
 
-/// Enough frames to recognise a class loader, which makes most of the calls.
-const SHALLOW: usize = 14;
-const DEEP: usize = 96;
+/// The stretches of a stack that are fetched in turn, as each frame takes time and the first few
+/// mostly tell. The innermost frame is the bridge's, and the second the hooked method's.
+const STRETCHES: [Range<usize>; 4] = [2..3, 3..7, 7..20, 20..DEEPEST];
+const DEEPEST: usize = 96;
 const LOADERS: &[&str] = &[
     "jdk/internal/loader/",
     "sun/misc/URLClassPath",
@@ -54,13 +57,37 @@ pub struct Class {
     pub origin: Origin,
 }
 
-pub struct Frame {
-    pub class: String,
-    pub method: String,
-    pub origin: Origin,
+/// What a class's frames on a stack mean.
+#[derive(Clone, Copy)]
+struct Habits {
     is_loader: bool,
     is_scanner: bool,
     may_cache: bool,
+}
+
+struct Method {
+    class: usize,
+    habits: Habits,
+    name: OnceCell<String>,
+}
+
+pub struct Frame<'a> {
+    pub class: &'a str,
+    pub origin: Origin,
+    method: &'a Method,
+    source: (Env<'a>, MethodId),
+}
+
+impl Frame<'_> {
+    /// Its name and descriptor.
+    pub fn method(&self) -> &str {
+        let (env, id) = self.source;
+        self.method.name.get_or_init(|| env.method_name(id).unwrap_or_default())
+    }
+
+    fn initialises(&self) -> bool {
+        self.method().starts_with("<clinit>")
+    }
 }
 
 /// Who made the call that a hook saw.
@@ -71,8 +98,9 @@ pub struct Caller {
     pub through_loader: bool,
     /// The JDK is setting itself up, and will remember the answer.
     pub for_jdk: bool,
-    /// That frame called the hooked method itself.
-    pub direct: bool,
+    /// Of that frame.
+    depth: usize,
+    /// The rest is known only after [`Classes::look_through_frameworks`].
     /// A class is being initialised for the framework that called.
     pub for_initialiser: bool,
     /// A framework among the callers that may keep what is read, as a template engine does.
@@ -81,6 +109,11 @@ pub struct Caller {
 }
 
 impl Caller {
+    /// Whether it called the hooked method itself.
+    pub fn is_direct(&self) -> bool {
+        self.depth == STRETCHES[0].start
+    }
+
     pub fn asker(&self) -> Asker {
         match self.origin {
             _ if self.scanning => Asker::Scanner,
@@ -95,12 +128,12 @@ pub struct Classes {
     pub brief: Arc<Brief>,
     /// A class's tag is its index here, plus one.
     classes: Vec<Class>,
-    frames: FxHashMap<MethodId, Frame>,
+    methods: FxHashMap<MethodId, Method>,
 }
 
 impl Classes {
     pub fn new(brief: Arc<Brief>) -> Self {
-        Self { brief, classes: Vec::new(), frames: FxHashMap::default() }
+        Self { brief, classes: Vec::new(), methods: FxHashMap::default() }
     }
 
     /// A small number for the class, and what it is.
@@ -120,80 +153,76 @@ impl Classes {
         (tag - 1, &self.classes[tag - 1])
     }
 
-    pub fn frame(&mut self, env: Env, method: MethodId) -> &Frame {
-        self.frames.entry(method).or_insert_with(|| {
-            let class = env.declaring_class(method).map(Object::class_name).unwrap_or_default();
-            Frame {
-                origin: Origin::of_caller(host_of(&class), &self.brief),
-                is_loader: starts_with_any(&class, LOADERS),
-                may_cache: !starts_with_any(&class, PLAIN_READERS),
-                is_scanner: starts_with_any(&class, SCANNERS),
-                method: env.method_name(method).unwrap_or_default(),
-                class,
-            }
-        })
+    pub fn frame<'a>(&'a mut self, env: Env<'a>, id: MethodId) -> Option<Frame<'a>> {
+        if !self.methods.contains_key(&id) {
+            let (class, Class { name, origin }) = self.describe(env.declaring_class(id)?);
+            let is_framework = matches!(origin, Origin::Framework(_));
+            let habits = Habits {
+                is_loader: *origin == Origin::Jdk && starts_with_any(name, LOADERS),
+                is_scanner: is_framework && starts_with_any(name, SCANNERS),
+                may_cache: is_framework && !starts_with_any(name, PLAIN_READERS),
+            };
+            self.methods.insert(id, Method { class, habits, name: OnceCell::new() });
+        }
+        let method = &self.methods[&id];
+        let Class { name, origin } = &self.classes[method.class];
+        Some(Frame { class: name, origin: *origin, method, source: (env, id) })
+    }
+
+    /// The first answer that `ask` gives for a frame above the hooked method.
+    pub fn find_caller<T>(&mut self, env: Env, mut ask: impl FnMut(&Frame) -> Option<T>) -> Option<T> {
+        let mut methods = STRETCHES.into_iter().map_while(|depths| env.stack(None, depths)).flatten();
+        methods.find_map(|method| ask(&self.frame(env, method)?))
     }
 
     /// With `loaders_suffice`, a call that comes through a class loader is followed no further.
     pub fn caller(&mut self, env: Env, loaders_suffice: bool) -> Caller {
-        let near = self.caller_within(env, SHALLOW);
-        let settled = loaders_suffice && near.through_loader
-            || !matches!(near.origin, Origin::Jdk | Origin::Framework(_));
-        if settled { near } else { self.caller_within(env, DEEP) }
-    }
-
-    /// Only the innermost frame that is not the JDK's.
-    pub fn nearest_origin(&mut self, env: Env) -> Origin {
-        let mut origins =
-            [SHALLOW / 2, SHALLOW, DEEP].into_iter().map(|depth| self.caller_within(env, depth).origin);
-        origins.find(|&origin| origin != Origin::Jdk).unwrap_or(Origin::Jdk)
-    }
-
-    /// Whether a hooked method of JUnit's is at work for JUnit itself, not for an extension.
-    pub fn is_called_by_junit_alone(&mut self, env: Env) -> bool {
-        let stack = env.stack(None, SHALLOW).unwrap_or_default();
-        let is_outsider = |frame: &Frame| frame.origin != Origin::Jdk && !frame.class.contains("Store");
-        let caller = stack.into_iter().find(|&method| is_outsider(self.frame(env, method)));
-        caller.is_some_and(|method| self.frame(env, method).origin == Origin::JUnit)
-    }
-
-    fn caller_within(&mut self, env: Env, depth: usize) -> Caller {
         let mut caller = Caller {
             origin: Origin::Jdk,
             through_loader: false,
             for_jdk: false,
-            direct: false,
+            depth: STRETCHES[0].start,
             for_initialiser: false,
             keeper: None,
             scanning: false,
         };
-        // The first frame is the bridge's, and the second the hooked method's.
-        for (distance, method) in env.stack(None, depth).unwrap_or_default().into_iter().skip(1).enumerate() {
-            let frame = self.frame(env, method);
-            let initialises = frame.method.starts_with("<clinit>");
-            match (caller.origin, frame.origin) {
-                (Origin::Jdk, Origin::Jdk) => {
-                    caller.through_loader |= frame.is_loader && distance > 0;
-                    caller.for_jdk |= initialises;
-                    continue;
-                }
-                (Origin::Jdk, _) if distance == 0 => continue,
-                (Origin::Jdk, origin) => (caller.origin, caller.direct) = (origin, distance == 1),
-                _ => {}
+        self.find_caller(env, |frame| {
+            caller.origin = frame.origin;
+            if frame.origin != Origin::Jdk {
+                return Some(());
             }
-            if !matches!(frame.origin, Origin::Jdk | Origin::Framework(_)) {
-                break;
-            }
-            // Spring reads for the others, which have fewer users.
-            if let (Origin::Framework(name), None | Some(SPRING), true) =
-                (frame.origin, caller.keeper, frame.may_cache)
-            {
-                caller.keeper = Some(name);
-            }
-            caller.scanning |= frame.is_scanner;
-            caller.for_initialiser |= initialises;
-        }
+            caller.depth += 1;
+            caller.through_loader |= frame.method.habits.is_loader;
+            caller.for_jdk |= frame.initialises();
+            (loaders_suffice && caller.through_loader).then_some(())
+        });
         caller
+    }
+
+    /// Finds out what a framework that made the call is doing. This is slow.
+    pub fn look_through_frameworks(&mut self, env: Env, caller: &mut Caller) {
+        if !matches!(caller.origin, Origin::Framework(_)) {
+            return;
+        }
+        for method in env.stack(None, caller.depth..DEEPEST).unwrap_or_default() {
+            let Some(frame) = self.frame(env, method) else { break };
+            match (frame.origin, caller.keeper) {
+                // Spring reads for the others, which have fewer users.
+                (Origin::Framework(name), None | Some(SPRING)) if frame.method.habits.may_cache => {
+                    caller.keeper = Some(name)
+                }
+                (Origin::Framework(_) | Origin::Jdk, _) => {}
+                _ => break,
+            }
+            caller.scanning |= frame.method.habits.is_scanner;
+            caller.for_initialiser |= frame.initialises();
+        }
+    }
+
+    /// Whether a hooked method of JUnit's is at work for JUnit itself, not for an extension.
+    pub fn is_called_by_junit_alone(&mut self, env: Env) -> bool {
+        let is_outsider = |frame: &Frame| frame.origin != Origin::Jdk && !frame.class.contains("Store");
+        self.find_caller(env, |frame| is_outsider(frame).then_some(frame.origin)) == Some(Origin::JUnit)
     }
 }
 

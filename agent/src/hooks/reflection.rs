@@ -1,9 +1,10 @@
 //! Classes that code looks up by name or inspects.
 
+use testsift_classfile::is_numbered;
 use testsift_trace::{Asker, Members, Record, Use};
 
 use super::Argument::{Parameter, This};
-use super::{Event, Hook, STRING};
+use super::{Event, Hook, STRING, searches};
 use crate::origin::Origin;
 use crate::state;
 
@@ -27,25 +28,41 @@ pub const HOOKS: &[Hook] = &[
         &[Parameter("Lorg/springframework/core/type/filter/TypeFilter;")],
     )
     .on_entry(add_filter),
-    Hook { nested_names: true, ..Hook::new(CLASS, &["getName"], &[]).on_return(read_name) },
+    Hook { numbered_names: true, ..Hook::new(CLASS, &["getName"], &[]).on_return(read_name) },
 ];
 
 fn look_up(event: &Event, initialise: bool) -> Option<()> {
     let class = event.first?.text().replace('.', "/");
+    searches::begin(&class, ".class");
     let origin = Origin::of_caller(&class, &event.agent.brief);
     if matches!(origin, Origin::Jdk | Origin::BuildTool | Origin::JUnit) || class.starts_with('[') {
         return None;
     }
+    let mut recorder = event.recorder();
+    let in_test = recorder.nodes().next().is_some();
     // Inside a test, a project class counts whoever asks, and finding that out is slow.
-    let is_plain = origin == Origin::Project && event.recorder().nodes().next().is_some();
-    let asker = if is_plain { Origin::Project } else { event.recorder().classes.nearest_origin(event.env) };
+    let asker = if in_test && origin == Origin::Project {
+        Origin::Project
+    } else {
+        // The JDK looks a class up again for each annotation and signature that names it.
+        let is_known = in_test
+            && initialise
+            && recorder.knows(&Use::Lookup { class: class.clone(), initialise, by: Asker::Library });
+        let asker = recorder.classes.find_caller(event.env, |frame| match frame.origin {
+            Origin::Jdk => {
+                (is_known && frame.class.starts_with("sun/reflect/generics/")).then_some(Origin::Jdk)
+            }
+            origin => Some(origin),
+        });
+        asker.unwrap_or(Origin::Jdk)
+    };
     let by = if matches!(asker, Origin::JUnit | Origin::BuildTool) { Asker::JUnit } else { Asker::Library };
     let what = Use::Lookup { class, initialise, by };
     match asker {
         // A framework remembers which optional libraries are there.
-        Origin::Framework(name) if origin != Origin::Project => event.recorder().add_to_framework(name, what),
+        Origin::Framework(name) if origin != Origin::Project => recorder.add_to_framework(name, what),
         Origin::BuildTool if origin != Origin::Project => {}
-        _ => event.recorder().add(what),
+        _ => recorder.add(what),
     }
     Some(())
 }
@@ -58,6 +75,12 @@ fn reflect(event: &Event, members: Members) -> Option<()> {
         recorder.state().gates().open_all(index);
     }
     let what = match origin {
+        // JUnit does this for each test, whose fixture holds the constructors anyway.
+        Origin::Project
+            if members == Members::Constructors && recorder.nodes().any(|(_, node)| node.class == name) =>
+        {
+            return None;
+        }
         Origin::Project => {
             let by = |by| Use::Reflection { class: name.clone(), members, by };
             // Once others have looked, JUnit's look inside a test adds nothing, so who asks does not matter.
@@ -66,7 +89,7 @@ fn reflect(event: &Event, members: Members) -> Option<()> {
                 recorder.add(what);
                 return Some(());
             }
-            match recorder.classes.nearest_origin(event.env) {
+            match recorder.classes.caller(event.env, false).origin {
                 Origin::BuildTool => return None,
                 Origin::JUnit => by(Asker::JUnit),
                 _ => what,
@@ -90,21 +113,15 @@ fn add_filter(event: &Event) -> Option<()> {
 
 /// Anonymous classes are matched across renumbering, unless something has seen their number.
 fn read_name(event: &Event) -> Option<()> {
-    let name = event.first?.text();
-    name.as_bytes().windows(2).find(|pair| pair[0] == b'$' && pair[1].is_ascii_digit())?;
-    let class = name.replace('.', "/");
-    event.agent.brief.project_classes.contains(&class).then_some(())?;
+    let class = event.first?.text().replace('.', "/");
+    (is_numbered(&class) && event.agent.brief.project_classes.contains(&class)).then_some(())?;
     let mut recorder = event.recorder();
-    let mut is_housekeeping = false;
-    for method in event.env.stack(None, 8)? {
-        let frame = recorder.classes.frame(event.env, method);
-        is_housekeeping = matches!(frame.origin, Origin::JUnit | Origin::BuildTool)
-            || frame.method.starts_with("getPackageName(")
+    let is_housekeeping = recorder.classes.find_caller(event.env, |frame| {
+        let is_housekeeping = matches!(frame.origin, Origin::JUnit | Origin::BuildTool)
+            || frame.method().starts_with("getPackageName(")
             || frame.class == "java/lang/ClassLoader"
             || frame.class.starts_with("java/lang/invoke/");
-        if is_housekeeping || frame.origin != Origin::Jdk {
-            break;
-        }
-    }
-    (!is_housekeeping).then(|| recorder.add(Use::ClassName(class)))
+        (is_housekeeping || frame.origin != Origin::Jdk).then_some(is_housekeeping)
+    });
+    (is_housekeeping != Some(true)).then(|| recorder.add(Use::ClassName(class)))
 }
