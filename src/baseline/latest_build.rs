@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::layout::{class_folders, is_deleted, module_of};
-use crate::fingerprint::{ClassPath, Fingerprint, of};
+use super::layout::is_deleted;
+use super::observe::Sighting;
+use crate::fingerprint::Fingerprint;
 use crate::git;
-use crate::outline::{Outline, outline, read_code};
 use crate::store::{Baseline, Known, OutlineId, Store};
 
 /// A module arrives as folders and as a jar, and each has its own stamp.
@@ -35,59 +35,10 @@ pub(super) struct ModuleState {
     pub classes: Vec<PathBuf>,
     pub outline: OutlineId,
     /// Of class files that are known to have this outline.
-    stamps: Vec<Fingerprint>,
+    pub stamps: Vec<Fingerprint>,
     /// The commit whose baseline has been offered this outline.
     offered_to: Option<String>,
     pub is_reached: bool,
-}
-
-/// A module as one task sees it.
-struct Sighting {
-    folder: String,
-    stamp: Fingerprint,
-    /// Its classes and their outline, if the stamp is new.
-    read: Option<(Vec<PathBuf>, Outline)>,
-}
-
-/// Takes note of the modules on a task's class path. While their class files and the commit stay the
-/// same, this reads no class and starts no process.
-pub fn observe(
-    store: &Store,
-    root: &Path,
-    task: &str,
-    class_path: &ClassPath,
-    test_class_dirs: &[PathBuf],
-) -> Result<()> {
-    let mut modules = BTreeMap::<String, (Vec<PathBuf>, Vec<Fingerprint>)>::new();
-    for entry in class_path.entries.iter().filter(|entry| !test_class_dirs.contains(&entry.path)) {
-        if let Some((stamp, folder)) = entry.project_classes().zip(module_of(root, &entry.path)) {
-            let (entries, stamps) = modules.entry(folder).or_default();
-            entries.push(entry.path.clone());
-            stamps.push(stamp);
-        }
-    }
-    let known: LatestBuild = store.latest_build()?;
-    let mut sightings = Vec::new();
-    for (folder, (entries, stamps)) in modules {
-        let (stamp, mut read) =
-            (of(&(entries.iter().map(|it| relative(root, it)).collect::<Vec<_>>(), stamps)), None);
-        if !known.modules.get(&folder).is_some_and(|module| module.stamps.contains(&stamp)) {
-            let classes = class_folders(&root.join(&folder), &entries);
-            let outline = outline(&read_code(&classes, &store.cache())?);
-            read = Some((classes.iter().map(|path| relative(root, path)).collect(), outline));
-        }
-        sightings.push(Sighting { folder, stamp, read });
-    }
-    store.exclusively(|| {
-        let before: LatestBuild = store.latest_build()?;
-        let mut build = before.clone();
-        build.add(store, root, task, sightings)?;
-        if build == before { Ok(()) } else { store.save_latest_build(&build) }
-    })
-}
-
-fn relative(root: &Path, path: &Path) -> PathBuf {
-    path.strip_prefix(root).unwrap_or(path).to_owned()
 }
 
 impl LatestBuild {
@@ -96,7 +47,13 @@ impl LatestBuild {
         self.differs && self.number > 1 && self.tasks.is_superset(&self.tasks_before)
     }
 
-    fn add(&mut self, store: &Store, root: &Path, task: &str, sightings: Vec<Sighting>) -> Result<()> {
+    pub(super) fn add(
+        &mut self,
+        store: &Store,
+        root: &Path,
+        task: &str,
+        sightings: Vec<Sighting>,
+    ) -> Result<()> {
         let mut changed = Vec::new();
         for Sighting { folder, stamp, read } in &sightings {
             let Some((classes, outline)) = read else { continue };

@@ -2,10 +2,12 @@
 
 mod latest_build;
 mod layout;
+mod observe;
 mod project;
 mod since;
 
-pub use latest_build::{LatestBuild, observe};
-pub use layout::module_of;
+pub use latest_build::LatestBuild;
+pub use layout::{is_left_behind, module_of};
+pub use observe::{observe, observe_folders};
 pub use project::{Module, Project};
 pub use since::{Earlier, describe};

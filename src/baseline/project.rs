@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::LatestBuild;
-use super::layout::is_deleted;
+use super::layout::{compiled_modules, is_deleted};
 use crate::fingerprint::Code;
 use crate::outline::{Outline, outline, read_code};
 use crate::store::Store;
@@ -41,5 +41,10 @@ impl Project {
         }
         ensure!(!project.modules.is_empty(), "the project's classes are gone; compile it first");
         Ok(project)
+    }
+
+    /// The folders of modules that are compiled, and that no build has shown.
+    pub fn unseen(&self, root: &Path) -> Vec<String> {
+        compiled_modules(root).into_iter().filter(|folder| !self.modules.contains_key(folder)).collect()
     }
 }

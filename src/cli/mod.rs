@@ -3,7 +3,6 @@
 mod baseline;
 mod diff;
 mod names;
-mod observe;
 mod report;
 mod run;
 mod status;
@@ -18,7 +17,9 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand, ValueEnum};
 
+use crate::baseline::observe_folders;
 use crate::protocol::{Answer, Mode};
+use crate::report::closing_line;
 use crate::store::{self, Store};
 use crate::{record, select, words};
 
@@ -115,7 +116,9 @@ fn execute(command: Command) -> Result<Vec<String>> {
             return json(Answer::saying(record::record(&run, outcome == TaskOutcome::Passed)?));
         }
         Command::Observe { task, folders } => {
-            return json(Answer::saying(observe::observe(&task, &folders)?));
+            let root = std::env::current_dir()?;
+            let store = observe_folders(&root, &task, &folders)?;
+            return json(Answer::saying(store.and_then(|store| closing_line(&store, &root))));
         }
         Command::Report(options) => return report::report(&root()?, &options).map(|()| Vec::new()),
         Command::Baseline(action) => baseline::baseline(&root()?, action)?,

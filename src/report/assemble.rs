@@ -48,6 +48,12 @@ pub fn findings(store: &Store, root: &Path, since: Option<&str>) -> Result<Findi
     let uncompiled = project.uncompiled.iter().map(|folder| words::module(folder));
     gaps.extend(uncompiled.map(|module| format!("{module} is left out, because it is not compiled")));
     gaps.extend(earlier.iter().flat_map(|earlier| earlier.gaps.clone()));
+    let mut notes = gaps.clone();
+    notes.extend(earlier.iter().flat_map(|earlier| earlier.notes.clone()));
+    let unseen = project.unseen(root).into_iter().map(|folder| words::module(&folder));
+    notes.extend(
+        unseen.map(|module| format!("{module} is left out: no build has run its tests with testsift")),
+    );
     let total = methods.iter().filter(|method| method.change != Change::Removed).count();
     let report = Report {
         version: VERSION,
@@ -59,7 +65,7 @@ pub fn findings(store: &Store, root: &Path, since: Option<&str>) -> Result<Findi
         selection: totals(&tests),
         packages: groups(&methods, false),
         classes: groups(&methods, true),
-        notes: gaps.iter().chain(earlier.iter().flat_map(|earlier| &earlier.notes)).cloned().collect(),
+        notes,
         methods,
         tests,
     };

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
 use anyhow::Result;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::fingerprint::{ClassPath, Code, CodeReferences, Input, Member, References};
 use crate::store::{History, Trace};
@@ -52,6 +52,8 @@ impl<'a> CallPaths<'a> {
         }
         let by_name = group(&executed, |(_, member)| &member.name);
         let by_class = group(&executed, |(class, _)| class);
+        let calls = executed.iter().filter_map(|&method| self.used_by(method)).flat_map(|used| &used.calls);
+        let called: FxHashSet<_> = calls.map(|(_, method)| method).collect();
         let mut reached_from = FxHashMap::<usize, Option<(usize, u32)>>::default();
         while let Some(Reverse((cost, at, from))) = queue.pop() {
             if reached_from.contains_key(&at) {
@@ -61,8 +63,12 @@ impl<'a> CallPaths<'a> {
             if self.meets(executed[at], changed) {
                 return Some(self.path_to(at, &executed, &reached_from));
             }
-            let steps = self.steps(executed[at], &executed, &by_name, &by_class).into_iter();
-            queue.extend(steps.map(|(next, step)| Reverse((cost + step, next, Some((at, step))))));
+            for (next, step) in self.steps(executed[at], &executed, &by_name, &by_class) {
+                // A method that executed code calls is less likely to have been a callback.
+                let doubt =
+                    if step == UNSEEN_STEP && called.contains(&executed[next].1.name) { 2 } else { 1 };
+                queue.push(Reverse((cost + doubt * step, next, Some((at, step)))));
+            }
         }
         let unreached = executed.iter().find(|&&method| self.meets(method, changed))?;
         Some(vec![format!("{}.{name}", words::class(&class)), GAP.into(), self.name(*unreached)])

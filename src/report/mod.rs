@@ -36,13 +36,12 @@ pub(crate) fn closing_line(store: &Store, root: &Path) -> Option<String> {
         if !build.has_changed_and_ended() {
             return Ok(None);
         }
-        let Findings { report, proven, .. } = findings(store, root, None)?;
+        let Findings { report, proven, gaps } = findings(store, root, None)?;
         let uncovered = report.methods.iter().filter(|method| summary::is_uncovered(method));
         let uncovered: Vec<_> = uncovered.map(|method| method.signature.as_str()).collect();
         let is_running = |test: &Test| test.status == Status::Pending && build.tasks.contains(&test.task);
-        let is_final = report.notes.is_empty()
-            && !report.tests.iter().any(is_running)
-            && proven == report.change_coverage;
+        let is_final =
+            gaps.is_empty() && !report.tests.iter().any(is_running) && proven == report.change_coverage;
         Ok((is_final && proven.total > 0).then(|| match &uncovered[..] {
             [] => format!("change coverage {}", summary::fraction(proven)),
             names => format!(

@@ -7,7 +7,7 @@ use anyhow::Result;
 use testsift_trace::Outcome;
 
 use super::model::Status;
-use crate::baseline::module_of;
+use crate::baseline::{is_left_behind, module_of};
 use crate::fingerprint::World;
 use crate::select::{ClassSelection, Decision, Plan, Reason, Selection};
 use crate::store::{History, Store, TestClass, Trace};
@@ -35,6 +35,7 @@ impl Task {
     /// Each task's latest build, or what the next would select if classes have changed since.
     pub fn all(store: &Store, root: &Path) -> Result<Vec<Self>> {
         let plans = store.last_plans::<Plan>()?.into_iter().filter(|plan| plan.is_compiled_in(root));
+        let plans = plans.filter(|plan| !plan.target.test_class_dirs.iter().all(|it| is_left_behind(it)));
         plans.map(|plan| Self::read(store, plan)).collect()
     }
 

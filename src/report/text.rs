@@ -112,7 +112,7 @@ fn cause_rows(report: &Report, names: usize) -> impl Iterator<Item = Row> {
             _ if methods.is_empty() => String::new(),
             _ => format!("covers {}", some_of(&methods, names)),
         };
-        [format!("  {}", test.name), result]
+        [format!("  {}", without_package(test)), result]
     };
     summary::causes(report).into_iter().flat_map(move |cause| {
         let heading =
@@ -125,5 +125,10 @@ fn order_row(report: &Report, test: &Test) -> Row {
     let total = number(report.change_coverage.total);
     let progress =
         test.cumulative.map_or("skipped".into(), |so_far| format!("{} of {total}", number(so_far)));
-    [format!("{} {}", if test.essential { '*' } else { ' ' }, test.name), progress]
+    [format!("{} {}", if test.essential { '*' } else { ' ' }, without_package(test)), progress]
+}
+
+fn without_package(test: &Test) -> &str {
+    let (class, _) = summary::split_test(&test.name);
+    &test.name[class.rfind('.').map_or(0, |dot| dot + 1)..]
 }

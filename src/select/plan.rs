@@ -106,6 +106,10 @@ pub fn plan(request: &Request) -> Result<Answer> {
         return Ok(Answer::saying([]));
     }
     if let Some(reason) = untraceable(request) {
+        // Its module's changes are to show as uncovered. If that fails, so will the report.
+        let task = format!("{} {}", request.module.display(), request.task);
+        let classes = request.class_path.iter().filter(|path| !request.test_class_dirs.contains(path));
+        baseline::observe_folders(&request.root, &task, &Vec::from_iter(classes.cloned())).ok();
         return Ok(Answer::saying([format!("running all tests, untraced: {reason}")]));
     }
     plan_with_store(request, mode, None).or_else(|error| {

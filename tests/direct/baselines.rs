@@ -20,6 +20,8 @@ pub fn trials() -> Vec<Trial> {
         a_commit_that_changes_no_class_is_known_too,
         a_commit_without_a_build_and_a_shallow_clone_say_what_to_do,
         a_folder_jar_or_war_of_a_release_serves,
+        an_untraced_task_still_shows_its_changes,
+        a_module_that_is_unseen_new_moved_to_or_deleted_is_told_apart,
         a_store_from_before_baselines_keeps_its_traces,
     ]
 }
@@ -133,6 +135,48 @@ fn a_folder_jar_or_war_of_a_release_serves() {
         &project.testsift(&["report", "--since", "other.jar"]).error(),
         "holds no class of this project",
     );
+}
+
+fn an_untraced_task_still_shows_its_changes() {
+    let mut project = Project::sample();
+    project.jvm_args.push("-agentlib:jdwp".into());
+    assert!(project.select().run.is_none());
+    project.rewrite_total();
+    assert_eq!(project.changes(&[]), ["changed Cart.total(int) 0"]);
+}
+
+fn a_module_that_is_unseen_new_moved_to_or_deleted_is_told_apart() {
+    let project = Project::sample_with("", "class Moved { void run() {} }");
+    git(&project, "init -b main");
+    commit(&project);
+    project.build().assert(2, &[]);
+    project.write(
+        "tool/src/Tool.java",
+        "package shop; class Tool { void use() {} } class Moved { void run() {} }",
+    );
+    project.javac("tool/src", "tool/target/classes", &[]);
+    project.edit(CART, "class Moved { void run() {} }", "");
+    project.build().assert(0, &[]);
+    let notes = || project.report(&["--since", "main"])["notes"].to_string();
+    assert_says(&notes(), "the module tool is left out: no build has run its tests");
+
+    let observe = || project.testsift(&["observe", "tool", "tool/target/classes"]).success();
+    observe();
+    assert_eq!(project.changes(&["--since", "main"]), ["added Tool.use() 0"]);
+    assert_says(&notes(), "the baseline lacks the module tool");
+
+    // This commit holds the module, and its build stops short of it.
+    git(&project, "add tool/src");
+    commit(&project);
+    project.build().assert(0, &[]);
+    let gate = || project.testsift(&["report", "--since", "main", "--fail-under", "0"]);
+    assert_says(&gate().stderr, "the baseline's build did not reach the module tool");
+    observe();
+    gate().success();
+
+    std::fs::remove_dir_all(project.path("tool/src")).unwrap();
+    project.build().assert(0, &[]);
+    assert_eq!(project.changes(&["--since", "main"]), ["removed Moved.run() 0", "removed Tool.use() 0"]);
 }
 
 fn a_store_from_before_baselines_keeps_its_traces() {

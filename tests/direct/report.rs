@@ -83,7 +83,7 @@ fn the_order_shows_cumulative_coverage_and_the_fewest_tests() {
         assert_eq!(test["essential"], test["name"].to_string().contains("both"));
     }
     assert_eq!(project.changes(&[]), ["changed Cart.label() 2", "changed Cart.total(int) 2"]);
-    assert_says(&project.testsift(&["report"]).success(), "* shop.CartTest#both");
+    assert_says(&project.testsift(&["report"]).success(), "* CartTest#both");
 }
 
 fn a_new_test_is_counted_and_a_deleted_one_is_not() {
