@@ -21,10 +21,12 @@ pub struct Changes<'a> {
     pub gaps: Vec<String>,
 }
 
-#[derive(Default, Clone, Copy)]
+#[derive(Default)]
 struct Extent {
     line: Option<u32>,
     size: u32,
+    /// Those that can run, which an anonymous class's declaration cannot.
+    parts: Vec<Fingerprint>,
 }
 
 impl<'a> Changes<'a> {
@@ -34,7 +36,7 @@ impl<'a> Changes<'a> {
             let module = project.modules.get(folder);
             let new = module.map_or(&nothing, |module| &module.outline);
             let changes = diff::diff(old, new);
-            let extents = module.filter(|_| !changes.is_empty()).map(extents).unwrap_or_default();
+            let mut extents = module.filter(|_| !changes.is_empty()).map(extents).unwrap_or_default();
             for diff::Change { kind, class, method: key } in changes {
                 if let Some(why) = new.get(&class).and_then(|class| class.unreadable.as_ref()) {
                     unreadable.extend(key.is_none().then(|| format!("{} ({why})", words::dotted(&class))));
@@ -47,8 +49,8 @@ impl<'a> Changes<'a> {
                 }
                 let package = words::package(&class);
                 let source = module.and_then(|module| module.code.get(&class)?.source_file.as_ref());
-                let Extent { line, size } =
-                    extents.get(&(class.clone(), key.clone())).copied().unwrap_or_default();
+                let Extent { line, size, parts } =
+                    extents.remove(&(class.clone(), key.clone())).unwrap_or_default();
                 let method = Method {
                     change: match kind {
                         Kind::Added => Change::Added,
@@ -66,7 +68,7 @@ impl<'a> Changes<'a> {
                     size,
                     tests: 0,
                 };
-                found.push((method, folder, after.map(|after| new_parts(before, after)).unwrap_or_default()));
+                found.push((method, folder, new_parts(before, parts)));
             }
         }
         found.sort_by(|(a, ..), (b, ..)| {
@@ -91,10 +93,10 @@ impl<'a> Changes<'a> {
 }
 
 /// Running a method does not cover a change that is all inside a lambda which it only creates.
-fn new_parts(before: Option<&SourceMethod>, after: &SourceMethod) -> Vec<Fingerprint> {
+fn new_parts(before: Option<&SourceMethod>, parts: Vec<Fingerprint>) -> Vec<Fingerprint> {
     let is_new = |part: &Fingerprint| before.is_none_or(|before| !before.parts.contains(part));
-    let new: Vec<_> = after.parts.iter().copied().filter(is_new).collect();
-    if new.is_empty() { after.parts.iter().copied().collect() } else { new }
+    let new: Vec<_> = parts.iter().copied().filter(is_new).collect();
+    if new.is_empty() { parts } else { new }
 }
 
 /// By class and method of the source.
@@ -106,6 +108,7 @@ fn extents(module: &Module) -> FxHashMap<(String, String), Extent> {
             let extent = all.entry((part.class, part.method)).or_default();
             extent.line = extent.line.into_iter().chain(member.first_line.map(u32::from)).min();
             extent.size += member.size;
+            extent.parts.push(part.fingerprint);
         }
     }
     all

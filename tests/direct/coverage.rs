@@ -11,6 +11,7 @@ pub fn trials() -> Vec<Trial> {
         only_code_that_somebody_wrote_counts,
         a_failing_test_covers_nothing,
         a_change_inside_a_lambda_is_covered_only_by_running_it,
+        a_change_to_the_fields_of_an_anonymous_class_is_covered_by_its_method,
         an_initialiser_is_covered_by_its_users_and_another_tests_work_is_not,
         the_project_coverage_includes_skipped_tests,
     ]
@@ -58,6 +59,17 @@ fn a_change_inside_a_lambda_is_covered_only_by_running_it() {
     project.edit(CART, "abs(2)", "abs(4)");
     project.build().assert(1, &[]);
     assert_eq!(project.changes(&[]), ["changed Later.made() 0", "changed Later.run() 1"]);
+}
+
+fn a_change_to_the_fields_of_an_anonymous_class_is_covered_by_its_method() {
+    let project = Project::sample_with(
+        "@Test public void makes() { assertNotNull(Maker.make()); }",
+        "class Maker { static Object make() { return new Object() { int spare; }; } }",
+    );
+    project.build().assert(3, &[]);
+    project.edit(CART, "int spare", "long spare");
+    project.build();
+    assert_eq!(project.changes(&[]), ["changed Maker.make() 1"]);
 }
 
 fn an_initialiser_is_covered_by_its_users_and_another_tests_work_is_not() {
