@@ -5,6 +5,7 @@ mod changes;
 mod order;
 mod plan;
 mod reach;
+mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
 
