@@ -32,6 +32,7 @@ pub enum Flag {
     FailFast,
     CoverageGate,
     LooseClassPath,
+    OwnOrder,
 }
 
 #[derive(Deserialize)]
@@ -66,6 +67,7 @@ pub struct Answer {
     pub run_classes: Vec<String>,
     pub skip_tests: Vec<String>,
     pub narrowed: bool,
+    pub ordered: bool,
 }
 
 impl Answer {

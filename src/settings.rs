@@ -19,6 +19,8 @@ pub struct Settings {
     /// Files and resources that are no input.
     ignore: Globs,
     pub max_age_days: u32,
+    /// Whether the selected tests are put in order.
+    pub prioritise: bool,
 }
 
 impl Default for Settings {
@@ -28,6 +30,7 @@ impl Default for Settings {
             always_run: Globs::default(),
             ignore: Globs::default(),
             max_age_days: 30,
+            prioritise: true,
         }
     }
 }
@@ -138,7 +141,7 @@ mod tests {
         let error = Settings::parse("# ours\nindependant = []").unwrap_err().to_string();
         assert_eq!(
             error,
-            "testsift.toml, line 2: unknown field `independant`, expected one of `independent`, `always-run`, `ignore`, `max-age-days`"
+            "testsift.toml, line 2: unknown field `independant`, expected one of `independent`, `always-run`, `ignore`, `max-age-days`, `prioritise`"
         );
     }
 }

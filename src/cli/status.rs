@@ -15,7 +15,7 @@ fn next_selection(store: &Store, root: &Path, plan: &Plan, history: &History) ->
     if !plan.is_compiled_in(root) {
         return Ok(None);
     }
-    Ok(Some(World::scan(&plan.target, &store.cache(), None)?.select(history, &store.cache())?.0))
+    Ok(Some(World::scan(&plan.target, &store.cache(), None)?.select(history, &store.cache())?.selection))
 }
 
 pub fn status(root: &Path) -> Result<Vec<String>> {

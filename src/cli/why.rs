@@ -27,7 +27,7 @@ pub fn why(root: &Path, query: &str, list_inputs: bool) -> Result<Vec<String>> {
         let (mut world, mut next) = (None, None);
         if !asked.is_empty() && plan.is_compiled_in(root) {
             let world = world.insert(World::scan(&plan.target, &store.cache(), None)?);
-            next = Some(world.select(&history, &store.cache())?.0);
+            next = Some(world.select(&history, &store.cache())?.selection);
             world.class_path.load_classes(&store.cache())?;
         }
         let paths = world.as_ref().map(|world| CallPaths::new(&world.class_path)).transpose()?;

@@ -22,6 +22,7 @@ struct Runs {
     scopes: Vec<ScopeId>,
     outcome: Option<Outcome>,
     micros: u64,
+    invocations: u32,
     /// Its last run passed, after one had failed.
     recovered: bool,
 }
@@ -55,6 +56,7 @@ impl Runs {
         self.recovered = self.failed() && node.outcome == Outcome::Passed && !node.has_arguments;
         self.outcome = self.outcome.max(Some(node.outcome));
         self.micros += node.micros;
+        self.invocations += node.parts.max(1);
     }
 
     fn failed(&self) -> bool {
@@ -113,7 +115,14 @@ impl Results {
         let finished =
             evidence.complete && (evidence.passed && !any_failed || any_failed && !evidence.stops_early);
         let mut new = NewTraces::default();
-        let trace = |scope, outcome, micros| Trace { scope, outcome, micros, run: 0, passes_since: 0 };
+        let trace = |scope, outcome, micros| Trace {
+            scope,
+            outcome,
+            micros,
+            invocations: 0,
+            run: 0,
+            passes_since: 0,
+        };
         for (owner, class) in &self.classes {
             for (name, runs) in &class.tests {
                 let (mut inherits, mut outcome) =
@@ -124,7 +133,11 @@ impl Results {
                 }
                 if finished || outcome != Outcome::Skipped {
                     let scope = interner.scope(Scope { inherits, ..Scope::default() });
-                    new.tests.push((owner.clone(), name.clone(), trace(scope, outcome, runs.micros)));
+                    new.tests.push((
+                        owner.clone(),
+                        name.clone(),
+                        Trace { invocations: runs.invocations, ..trace(scope, outcome, runs.micros) },
+                    ));
                 }
             }
         }

@@ -97,6 +97,7 @@ fn tests_of(task: &Task, changed: &Targets) -> Vec<Test> {
         status: test.status,
         reason: test.decision.explain(&task.history),
         micros: test.trace.map_or(0, |trace| trace.micros),
+        invocations: test.trace.map_or(1, |trace| trace.invocations),
         covers,
         cumulative: None,
         essential: false,

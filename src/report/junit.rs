@@ -16,9 +16,14 @@ pub fn render(report: &Report) -> Result<String> {
         let (class, name) = summary::split_test(&test.name);
         let mut status = TestCaseStatus::skipped();
         status.set_message(format!("testsift: {}", text(&test.reason)));
-        let mut case = TestCase::new(text(if name.is_empty() { class } else { name }), status);
-        case.set_classname(text(class)).set_time(Duration::ZERO);
-        suites.entry((&test.task, class)).or_insert_with(|| suite(&test.task, class)).add_test_case(case);
+        let name = text(if name.is_empty() { class } else { name });
+        let suite = suites.entry((&test.task, class)).or_insert_with(|| suite(&test.task, class));
+        for number in 1..=test.invocations {
+            let name = if test.invocations == 1 { name.clone() } else { format!("{name}[{number}]") };
+            let mut case = TestCase::new(name, status.clone());
+            case.set_classname(text(class)).set_time(Duration::ZERO);
+            suite.add_test_case(case);
+        }
     }
     let mut xml = quick_junit::Report::new("testsift");
     xml.add_test_suites(suites.into_values());

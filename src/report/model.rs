@@ -98,6 +98,8 @@ pub struct Test {
     /// Why it was selected or skipped, in words that tests with the same cause share.
     pub reason: String,
     pub micros: u64,
+    /// How many tests the build's own report counts it as: one for each set of arguments or dynamic test.
+    pub invocations: u32,
     /// The changed methods that it covers.
     pub covers: Vec<MethodIndex>,
     /// For a selected test: how many changed methods it and those before it cover.

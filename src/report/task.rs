@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
-use testsift_trace::Outcome;
+use rustc_hash::FxHashMap;
+use testsift_trace::{NEW_TEST_RANK, Outcome};
 
 use super::model::Status;
 use crate::baseline::{is_left_behind, module_of};
 use crate::fingerprint::World;
-use crate::select::{ClassSelection, Decision, Plan, Reason, Selection};
+use crate::select::{ClassSelection, Decision, Plan, Reason};
 use crate::store::{History, Store, TestClass, Trace};
 
 pub struct Task {
@@ -43,32 +44,35 @@ impl Task {
         let (target, history) = (&plan.target, store.history(&plan.target.name)?);
         let mut world = World::scan(target, &store.cache(), None)?;
         let is_built = world.class_path.all_code() == plan.all_code;
-        let (selection, last_run): (Selection, _) = match is_built {
-            true => (plan.selection, plan.last_run),
-            false => (world.select(&history, &store.cache())?.0, history.last_run()),
+        let (selection, order, last_run) = if is_built {
+            (plan.selection, plan.order, plan.last_run)
+        } else {
+            let next = world.select(&history, &store.cache())?;
+            (next.selection, next.order, history.last_run())
         };
         let has_unknown_tests = (!is_built || last_run == history.last_run())
             && selection.values().any(|class| class.open.is_some());
         let unknown = TestClass::default();
         let mut tests = Vec::new();
-        for (owner, selected) in selection {
-            tests.extend(class_tests(history.classes.get(&owner).unwrap_or(&unknown), selected, last_run));
+        let turns: FxHashMap<_, _> =
+            order.iter().enumerate().map(|(at, turn)| (&turn.owner, (at, turn))).collect();
+        let mut classes = Vec::from_iter(selection);
+        classes.sort_by_key(|(owner, _)| turns.get(owner).map(|&(at, _)| at));
+        for (owner, selected) in classes {
+            let mut own = class_tests(history.classes.get(&owner).unwrap_or(&unknown), selected, last_run);
+            if let Some(ranks) = turns.get(&owner).and_then(|(_, turn)| turn.ranks()) {
+                // Nested classes run after the tests of the class around them.
+                let is_nested = |name: &str| name.as_bytes().get(owner.len()) != Some(&b'#');
+                own.sort_by_key(|test| {
+                    (is_nested(&test.name), ranks.get(&test.name).copied().unwrap_or(NEW_TEST_RANK))
+                });
+            }
+            tests.extend(own);
         }
         let entries = world.class_path.entries.iter().filter(|entry| entry.has_project_classes());
         let modules = entries.filter_map(|entry| module_of(&target.root, &entry.path)).collect();
-        Ok(Self {
-            name: target.name.clone(),
-            history,
-            modules,
-            tests: in_running_order(tests),
-            has_unknown_tests,
-        })
+        Ok(Self { name: target.name.clone(), history, modules, tests, has_unknown_tests })
     }
-}
-
-fn in_running_order(mut tests: Vec<TaskTest>) -> Vec<TaskTest> {
-    tests.sort_by(|a, b| a.name.cmp(&b.name));
-    tests
 }
 
 /// Traces from runs after `last_run` are what came of the selection.

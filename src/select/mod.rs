@@ -10,6 +10,7 @@ mod wording;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use changes::{Cause, Changes};
+pub use order::Turn;
 pub use plan::{Plan, plan};
 use serde::{Deserialize, Serialize};
 

@@ -3,9 +3,10 @@
 //! tests of each.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, HashMap};
 
 use serde::{Deserialize, Serialize};
+use testsift_trace::NEW_TEST_RANK;
 
 use super::reach::{ChangeSet, Reach};
 use super::{Changes, ClassSelection, Decision, Reason, Selection};
@@ -24,9 +25,17 @@ pub struct Turn {
     /// Its known tests that run.
     pub tests: Vec<String>,
     /// How many of those come before any new test.
-    pub recent_failures: usize,
+    recent_failures: usize,
     /// The class decides the order of its tests.
-    pub keeps_order: bool,
+    keeps_order: bool,
+}
+
+impl Turn {
+    /// For the agent. `None` if it is to leave the tests as they are.
+    pub fn ranks(&self) -> Option<HashMap<String, u32>> {
+        let rank = |at| at as u32 + if at < self.recent_failures { 0 } else { NEW_TEST_RANK + 1 };
+        (!self.keeps_order).then(|| self.tests.iter().cloned().zip((0..).map(rank)).collect())
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

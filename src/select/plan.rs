@@ -12,7 +12,8 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use serde::{Deserialize, Serialize};
 use testsift_trace::{Brief, owner_of};
 
-use super::{Changes, Decision, Reason, Selection, select};
+use super::order::order;
+use super::{Changes, Decision, Reason, Selection, Turn, select};
 use crate::fingerprint::{Fingerprint, Input, Runtime, World};
 use crate::protocol::{Answer, Flag, Mode, Request, VERSION};
 use crate::store::{self, Cache, History, Store, Trace};
@@ -33,6 +34,16 @@ pub struct Plan {
     pub audited: Option<HashMap<String, Proof>>,
     /// The history's latest run before this one.
     pub last_run: u32,
+    /// Empty where the build's own order stands.
+    pub order: Vec<Turn>,
+}
+
+/// What would run now.
+pub struct Choice {
+    pub selection: Selection,
+    pub order: Vec<Turn>,
+    /// What has changed for the tests that run.
+    changed: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -67,8 +78,7 @@ impl Plan {
 }
 
 impl World<'_> {
-    /// What would run now, and what has changed for the tests that do.
-    pub fn select(&mut self, history: &History, cache: &Cache) -> Result<(Selection, Vec<String>)> {
+    pub fn select(&mut self, history: &History, cache: &Cache) -> Result<Choice> {
         if Changes::need_classes(history, self) {
             self.class_path.load_classes(cache)?;
         }
@@ -89,7 +99,14 @@ impl World<'_> {
         }
         let mut named = BTreeSet::new();
         let inputs = changes.inputs_of(latest).into_iter().map(Input::to_string);
-        Ok((selection, inputs.filter(|input| named.insert(input.clone())).collect()))
+        let changed = inputs.filter(|input| named.insert(input.clone())).collect();
+        let is_ordered = self.settings.prioritise
+            && !self.target.has(Flag::OwnOrder)
+            && !history.classes.is_empty()
+            && selection.values().any(|class| class.runs());
+        let order =
+            if is_ordered { order(&selection, history, &changes, &self.class_path.code) } else { Vec::new() };
+        Ok(Choice { selection, order, changed })
     }
 }
 
@@ -161,13 +178,14 @@ fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Res
     let target = Target::new(request, store.salt()?);
     let history = store.history(&target.name)?;
     let mut world = World::scan(&target, &store.cache(), None)?;
-    let (mut selection, changed) = world.select(&history, &store.cache())?;
+    let Choice { mut selection, mut order, changed } = world.select(&history, &store.cache())?;
     baseline::observe(&store, &target.root, &target.name, &world.class_path, &target.test_class_dirs)?;
 
     let forced = forced(&target, mode, &selection);
     let all_code = world.class_path.all_code();
     let audited = (mode == Mode::Audit).then(|| would_skip(&selection, &history, all_code));
     if let Some(reason) = forced.map(|reason| Reason::Forced(reason.into())) {
+        order.clear();
         for class in selection.values_mut() {
             class.run_all(&reason);
             class.open.get_or_insert_with(|| reason.clone());
@@ -176,7 +194,10 @@ fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Res
     let (running, skipping): (Vec<_>, Vec<_>) = selection.iter().partition(|(_, class)| class.runs());
     let names =
         |classes: &[(&String, _)]| classes.iter().map(|(owner, _)| words::dotted(owner)).collect::<Vec<_>>();
-    let (run_classes, skip_classes) = (names(&running), names(&skipping));
+    let (mut run_classes, skip_classes) = (names(&running), names(&skipping));
+    if !order.is_empty() {
+        run_classes = order.iter().map(|turn| words::dotted(&turn.owner)).collect();
+    }
     if !running.is_empty() {
         world.class_path.load_classes(&store.cache())?;
     }
@@ -187,9 +208,11 @@ fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Res
         Brief {
             project_classes: world.class_path.code.iter().map(|(name, _)| name.to_owned()).collect(),
             skipped_tests: skipped.filter(|(_, tests): &(_, HashSet<_>)| !tests.is_empty()).collect(),
+            class_ranks: order.iter().map(|turn| turn.owner.clone()).zip(0..).collect(),
+            test_ranks: order.iter().filter_map(|turn| Some((turn.owner.clone(), turn.ranks()?))).collect(),
         }
     });
-    let plan = Plan { target, all_code, selection, audited, last_run: history.last_run() };
+    let plan = Plan { target, all_code, selection, audited, last_run: history.last_run(), order };
 
     let (skipped, saving) = plan.savings();
     let line = match (mishap.as_deref().or(forced), &brief) {
@@ -217,7 +240,7 @@ fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Res
             agent.display(),
             percent_encode(run.as_os_str().as_bytes(), NON_ALPHANUMERIC)
         ));
-        answer.run = Some(run);
+        (answer.run, answer.ordered) = (Some(run), !plan.order.is_empty());
     }
     Ok(answer)
 }

@@ -72,6 +72,8 @@ pub struct Trace {
     pub scope: ScopeId,
     pub outcome: Outcome,
     pub micros: u64,
+    /// How many tests a build's report counts it as.
+    pub invocations: u32,
     /// A key of the history's runs.
     pub run: u32,
     /// For a failure: how many later runs have passed on the same inputs.

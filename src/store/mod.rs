@@ -18,7 +18,7 @@ use serde::de::DeserializeOwned;
 
 pub const FOLDER: &str = ".testsift";
 const DATABASE: &str = "store.db";
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 /// How long a build waits for another that is writing.
 const PATIENCE: Duration = Duration::from_secs(60);
 /// A run's folder that is older than this belongs to a build that was killed.
@@ -163,6 +163,7 @@ fn connect(path: &Path) -> Result<Connection> {
         if format()? == 0 {
             transaction.execute_batch(SCHEMA)?;
             transaction.execute_batch(cache::SCHEMA)?;
+            transaction.execute_batch(baselines::SCHEMA)?;
             transaction.pragma_update(None, "user_version", FORMAT)?;
         }
         transaction.commit()?;
@@ -172,7 +173,6 @@ fn connect(path: &Path) -> Result<Connection> {
         found == FORMAT,
         "it has format {found}, and this release reads format {FORMAT}; update testsift, or run `testsift clean`"
     );
-    connection.execute_batch(baselines::SCHEMA)?;
     Ok(connection)
 }
 

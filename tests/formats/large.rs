@@ -72,6 +72,7 @@ fn test(index: usize, selected: bool) -> Test {
     covers.dedup();
     let class = format!("com.example.feature{:02}.Scenario{}Test", index / 20 % 25, index / 20);
     Test {
+        invocations: 1,
         name: format!("{class}#answersARequestOfKind{index}()"),
         task: "test".into(),
         status: if selected { Status::Passed } else { Status::Skipped },

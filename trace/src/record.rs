@@ -126,6 +126,8 @@ pub struct Node {
     pub method: Option<String>,
     /// It is one of several runs of a test, each with arguments of its own.
     pub has_arguments: bool,
+    /// The invocations, dynamic tests and other tests inside it, which a build's report lists one by one.
+    pub parts: u32,
     pub outcome: Outcome,
     pub micros: u64,
     /// The owner's tests cannot run apart.

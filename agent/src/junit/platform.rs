@@ -207,6 +207,7 @@ fn outcome(result: Option<Object>) -> Outcome {
 
 fn finish(event: &Event, descriptor: Object, outcome: Outcome) -> Option<()> {
     let place = enter(event, descriptor)?;
+    let is_part = matches!(place, Place::InTest(_)) && children(descriptor).is_some_and(|all| all.is_empty());
     let mut recorder = event.recorder();
     match place {
         Place::Container(id) | Place::Test(id) => {
@@ -215,7 +216,12 @@ fn finish(event: &Event, descriptor: Object, outcome: Outcome) -> Option<()> {
             // A retry can run the same descriptor again.
             descriptor.set_tag(0);
         }
-        Place::InTest(id) if outcome == Outcome::Failed => recorder.note_outcome(id, outcome),
+        Place::InTest(id) => {
+            recorder.node(id)?.parts += u32::from(is_part);
+            if outcome == Outcome::Failed {
+                recorder.note_outcome(id, outcome);
+            }
+        }
         Place::Jupiter | Place::Vintage | Place::OtherEngine if outcome == Outcome::Failed => {
             recorder.fail_jvm()
         }

@@ -17,6 +17,7 @@ const LISTENERS: &[&str] = &["org/testng/internal/TestListenerHelper"];
 const RESULT: &[Argument] = &[Parameter("Lorg/testng/ITestResult;")];
 const METHOD: &std::ffi::CStr = c"()Lorg/testng/ITestNGMethod;";
 /// The statuses of an `ITestResult`.
+const SUCCESS: i32 = 1;
 const FAILURE: i32 = 2;
 const SKIP: i32 = 3;
 
@@ -26,7 +27,7 @@ pub const HOOKS: &[Hook] = &[
         .on_entry(make_instance)
         .on_exit(close_shared),
     Hook::new(WORKER, &["run"], &[This]).on_entry(start_work).on_exit(finish_work),
-    Hook::new(LISTENERS, &["runTestListeners"], RESULT).on_entry(|e| report(e, e.first?)),
+    Hook::new(LISTENERS, &["runTestListeners"], RESULT).on_entry(report_test),
     Hook::new(LISTENERS, &["runPostConfigurationListeners"], RESULT).on_entry(report_configuration),
 ];
 
@@ -112,6 +113,16 @@ fn finish_work(event: &Event) -> Option<()> {
         event.agent.give_up("this TestNG reports results in a way that testsift does not know".into());
     }
     Some(())
+}
+
+fn report_test(event: &Event) -> Option<()> {
+    let result = event.first?;
+    if let (Some(SUCCESS | SKIP), Some(Some(id))) =
+        (result.call_int(c"getStatus"), WORKING.with_borrow(|all| all.last().copied()))
+    {
+        event.recorder().node(id).into_iter().for_each(|node| node.parts += 1);
+    }
+    report(event, result)
 }
 
 fn report(event: &Event, result: Object) -> Option<()> {

@@ -2,6 +2,7 @@
 
 mod failures;
 mod modes;
+mod order;
 mod own_settings;
 mod report;
 mod ways_in;
@@ -49,9 +50,10 @@ macro_rules! case {
 use case;
 
 pub fn trials() -> Vec<Trial> {
-    let cases = [ways_in::CASES, modes::CASES, own_settings::CASES, failures::CASES, report::CASES]
-        .into_iter()
-        .flatten();
+    let cases =
+        [ways_in::CASES, order::CASES, modes::CASES, own_settings::CASES, failures::CASES, report::CASES]
+            .into_iter()
+            .flatten();
     cases
         .flat_map(|case| {
             case.tools.iter().map(move |&tool| {

@@ -70,6 +70,7 @@ public abstract class SelectTests implements Action<Task> {
       test.getFilter().excludeTestsMatching("testsift.NoSuchTest");
       test.getFilter().setFailOnNoMatchingTests(false);
     }
+    ClassOrder.apply(test, selection);
     test.exclude((FileTreeElement file) -> isSkipped(file.getPath(), selection));
   }
 

@@ -118,6 +118,7 @@ final class Facts {
     request.flagIf(
         Flag.LOOSE_CLASS_PATH,
         anySet("classpathDependencyExcludes", "classpathDependencyScopeExclude"));
+    request.flagIf(Flag.OWN_ORDER, parameters.isSet("runOrder"));
     request.flagIf(Flag.FAIL_FAST, !parameters.text("skipAfterFailureCount").matches("0*"));
     request.flagIf(Flag.COVERAGE_GATE, CoverageGate.isPlanned(event.getSession(), lifecycle));
   }

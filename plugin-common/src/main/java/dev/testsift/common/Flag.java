@@ -12,7 +12,8 @@ public enum Flag {
   NOT_JUNIT,
   FAIL_FAST,
   COVERAGE_GATE,
-  LOOSE_CLASS_PATH;
+  LOOSE_CLASS_PATH,
+  OWN_ORDER;
 
   String wireName() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');

@@ -15,6 +15,9 @@ public final class Selection {
   /** Whether any test is skipped, so that finding no test is no error. */
   public final boolean narrowed;
 
+  /** Whether {@link #runClasses} are to run in their order. */
+  public final boolean ordered;
+
   final String run;
 
   Selection(Answer answer) throws IOException {
@@ -22,6 +25,7 @@ public final class Selection {
     skipClasses = new LinkedHashSet<>(answer.strings("skipClasses"));
     runClasses = new LinkedHashSet<>(answer.strings("runClasses"));
     narrowed = answer.bool("narrowed");
+    ordered = answer.bool("ordered");
     run = answer.stringOrNull("run");
   }
 

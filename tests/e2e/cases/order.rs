@@ -1,0 +1,106 @@
+//! The order in which selected tests really run.
+
+use anyhow::{Result, ensure};
+
+use super::{Case, case};
+use crate::build::Build;
+use crate::libraries::JUnit;
+use crate::project::Project;
+use crate::setup::Tool;
+
+pub const CASES: &[Case] = &[
+    case!(failures_run_first_then_new_tests_then_the_quickest, [Maven, Gradle]),
+    case!(junit_4_tests_are_ordered_too, [Maven, Gradle]),
+    case!(an_order_that_the_user_declared_stands, [Maven, Gradle]),
+];
+
+const STEP: &str = r#"public class Step {
+    static void take(String name, int millis) throws Exception {
+        System.out.println("STEP " + name);
+        Thread.sleep(millis);
+        Calc.add(1, 1);
+    }
+}"#;
+
+/// Each test is named after its class and a number, and takes that many tenths of a second.
+fn write_class(project: &Project, annotation: &str, name: &str, tenths: &[u32]) -> Result<()> {
+    let test =
+        |n| format!("@Test public void t{n}() throws Exception {{ Step.take(\"{name}{n}\", {n}00); }}\n");
+    let tests: String = tenths.iter().map(test).collect();
+    project.write(
+        &format!("test/{name}Test.java"),
+        &format!("{annotation}\npublic class {name}Test {{\n{tests}}}"),
+    )
+}
+
+fn expect_order(build: &Build, expected: &str) -> Result<()> {
+    let steps: Vec<_> = build.log.lines().filter_map(|line| line.trim().strip_prefix("STEP ")).collect();
+    ensure!(steps.join(" ") == expected, "run {} took {steps:?}, not {expected}", build.number);
+    Ok(())
+}
+
+fn prepare(project: &mut Project) -> Result<()> {
+    if project.tool == Tool::Gradle {
+        project.more_build = "test { testLogging.showStandardStreams = true }".into();
+    }
+    project.write("test/Step.java", STEP)
+}
+
+fn failures_run_first_then_new_tests_then_the_quickest(project: &mut Project) -> Result<()> {
+    prepare(project)?;
+    write_class(project, "", "A", &[9])?;
+    write_class(project, "", "B", &[0])?;
+    write_class(project, "", "C", &[0, 4, 8])?;
+    write_class(project, "", "D", &[4])?;
+    project.test_via_cli(&[])?;
+    project.change_add("b + a")?;
+    expect_order(&project.test_via_cli(&[])?, "B0 D4 A9 C0 C4 C8")?;
+
+    project.edit("test/CTest.java", "800);", "800); assertEquals(0, Calc.add(0, 1));")?;
+    project.test_via_cli(&[])?.expect("fails: CTest.t8")?;
+    project.edit("test/CTest.java", "assertEquals(0,", "assertEquals(1,")?;
+    project.edit(
+        "test/CTest.java",
+        "CTest {",
+        r#"CTest { @Test public void t5() throws Exception { Step.take("C5", 0); }"#,
+    )?;
+    write_class(project, "", "E", &[6])?;
+    project.change_add("a + b + 0 * a")?;
+    expect_order(&project.test_via_cli(&[])?, "C8 C5 C0 C4 E6 B0 D4 A9")
+}
+
+fn junit_4_tests_are_ordered_too(project: &mut Project) -> Result<()> {
+    Project::with(project.tool, JUnit::Four, &[], |project| {
+        project.change_add("a + b")?;
+        failures_run_first_then_new_tests_then_the_quickest(project)?;
+        write_class(
+            project,
+            "@org.junit.FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING)",
+            "C",
+            &[0, 10, 4],
+        )?;
+        expect_order(&project.test_via_cli(&[])?, "C0 C10 C4")
+    })
+}
+
+fn an_order_that_the_user_declared_stands(project: &mut Project) -> Result<()> {
+    const PROPERTIES: &str = "src/test/resources/junit-platform.properties";
+    prepare(project)?;
+    write_class(project, "", "A", &[10, 2])?;
+    write_class(project, "", "B", &[0])?;
+    project.test_via_cli(&[])?;
+    project.write(
+        PROPERTIES,
+        "junit.jupiter.testclass.order.default=org.junit.jupiter.api.ClassOrderer$ClassName\n\
+         junit.jupiter.testmethod.order.default=org.junit.jupiter.api.MethodOrderer$MethodName",
+    )?;
+    expect_order(&project.test_via_cli(&[])?, "A10 A2 B0")?;
+
+    if project.tool == Tool::Maven {
+        project.write(PROPERTIES, "")?;
+        project.surefire = vec![("runOrder".into(), "alphabetical".into())];
+        write_class(project, "", "A", &[10])?;
+        expect_order(&project.test_via_cli(&[])?, "A10 B0")?;
+    }
+    Ok(())
+}
