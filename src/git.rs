@@ -1,8 +1,9 @@
 //! What testsift asks of git. Selection needs none of it.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::SystemTime;
 
 use anyhow::{Result, bail};
 
@@ -16,13 +17,24 @@ fn git(root: &Path, arguments: &[&str]) -> Option<String> {
     Some(String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
 }
 
-/// The commit that is checked out. Every build asks, so this reads git's files and starts no process.
-pub fn head(root: &Path) -> Option<String> {
-    let line = |file: &Path| Some(fs::read_to_string(file).ok()?.trim_end().to_owned());
+fn line(file: &Path) -> Option<String> {
+    Some(fs::read_to_string(file).ok()?.trim_end().to_owned())
+}
+
+fn git_folder(root: &Path) -> Option<PathBuf> {
     let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
     // In a worktree or a submodule, `.git` is a file that points to the folder.
-    let own =
-        top.join(line(&top.join(".git")).as_deref().map_or(Some(".git"), |it| it.strip_prefix("gitdir: "))?);
+    Some(top.join(line(&top.join(".git")).as_deref().map_or(Some(".git"), |it| it.strip_prefix("gitdir: "))?))
+}
+
+/// When git last changed the checkout's files, or noticed a change.
+pub fn touched(root: &Path) -> Option<SystemTime> {
+    fs::metadata(git_folder(root)?.join("index")).ok()?.modified().ok()
+}
+
+/// The commit that is checked out. Every build asks, so this reads git's files and starts no process.
+pub fn head(root: &Path) -> Option<String> {
+    let own = git_folder(root)?;
     let shared = own.join(line(&own.join("commondir")).unwrap_or_default());
     let head = line(&own.join("HEAD"))?;
     let packed = |branch: &str| {

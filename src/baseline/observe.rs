@@ -20,7 +20,7 @@ pub struct Sighting {
     pub read: Option<(Vec<PathBuf>, Outline)>,
 }
 
-/// Takes note of the modules on a task's class path. While their class files and the commit stay the
+/// Takes note of the modules on a task's class path. While their class files and git's state stay the
 /// same, this reads no class and starts no process.
 pub fn observe(
     store: &Store,
@@ -52,7 +52,7 @@ pub fn observe(
     store.exclusively(|| {
         let before: LatestBuild = store.latest_build()?;
         let mut build = before.clone();
-        build.add(store, root, task, sightings)?;
+        build.add(store, root, task, &sightings)?;
         if build == before { Ok(()) } else { store.save_latest_build(&build) }
     })
 }

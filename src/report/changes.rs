@@ -71,13 +71,8 @@ impl<'a> Changes<'a> {
                 found.push((method, folder, new_parts(before, parts)));
             }
         }
-        found.sort_by(|(a, ..), (b, ..)| {
-            (&a.module, &a.package, &a.class, &a.signature).cmp(&(
-                &b.module,
-                &b.package,
-                &b.class,
-                &b.signature,
-            ))
+        found.sort_by_cached_key(|(it, ..)| {
+            [&it.module, &it.package, &it.class, &it.signature].map(String::clone)
         });
         let gap = || {
             format!("classes changed that cannot be compared by method: {}", words::some_of(&unreadable, 3))

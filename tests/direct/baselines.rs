@@ -18,6 +18,7 @@ pub fn trials() -> Vec<Trial> {
         a_named_baseline_is_saved_listed_and_removed,
         a_ref_means_the_build_of_the_merge_base_and_not_of_edits_on_top,
         a_commit_that_changes_no_class_is_known_too,
+        a_commit_becomes_known_once_its_edits_are_undone,
         a_commit_without_a_build_and_a_shallow_clone_say_what_to_do,
         a_folder_jar_or_war_of_a_release_serves,
         an_untraced_task_still_shows_its_changes,
@@ -107,6 +108,18 @@ fn a_commit_that_changes_no_class_is_known_too() {
     let hash = git(&project, "rev-parse HEAD");
     assert_says(&project.testsift(&["baseline", "list"]).success(), &format!("commit {}", &hash[..10]));
     assert_says(&project.report(&["--since", "main"])["baseline"].to_string(), &hash[..10]);
+}
+
+fn a_commit_becomes_known_once_its_edits_are_undone() {
+    let project = built_on_main();
+    commit(&project);
+    project.write("src/Notes.java", "// No class yet.");
+    git(&project, "add src");
+    project.build().assert(0, &[]);
+    assert_says(&project.testsift(&["report", "--since", "main"]).error(), "there is no baseline for commit");
+    git(&project, "stash");
+    project.build().assert(0, &[]);
+    assert!(project.changes(&["--since", "main"]).is_empty());
 }
 
 fn a_commit_without_a_build_and_a_shallow_clone_say_what_to_do() {
