@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 use crate::mutant::Patched;
 use crate::process::{self, Finished};
 use crate::protocol::Request;
-use crate::report::{self, Case};
+use crate::report::{self, Case, Test};
 
 /// Stands in for the binary, and keeps each request.
 const SHIM: &str = r#"#!/bin/sh
@@ -34,7 +34,10 @@ pub struct Checkout {
 
 pub struct TestRun {
     pub process: Finished,
+    /// Sorted.
     pub cases: Vec<Case>,
+    /// In the order of running.
+    pub sequence: Vec<Test>,
 }
 
 impl Checkout {
@@ -118,7 +121,10 @@ impl Checkout {
         fs::write(&stamp, "now")?;
         let started = fs::metadata(stamp)?.modified()?;
         let process = process::run(command, &self.output(), limit)?;
-        Ok(TestRun { process, cases: report::read_since(reports, started) })
+        let mut cases = report::read_since(reports, started);
+        let sequence = cases.iter().map(|case| case.test.clone()).collect();
+        cases.sort();
+        Ok(TestRun { process, cases, sequence })
     }
 }
 

@@ -30,6 +30,8 @@ enum Instrument {
     Overhead(overhead::Options),
     /// Check that every test that a mutant breaks is selected
     Audit(audit::Options),
+    /// Compare orders of the selected tests by their time to an audited mutant's first failure
+    Order(audit::order::Options),
 }
 
 fn main() -> ExitCode {
@@ -51,5 +53,6 @@ fn run(arguments: Arguments) -> Result<bool> {
     match arguments.instrument {
         Instrument::Overhead(options) => overhead::run(&testsift, &options),
         Instrument::Audit(options) => audit::run(&testsift, &options),
+        Instrument::Order(options) => audit::order::run(&testsift, &options),
     }
 }

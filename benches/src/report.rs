@@ -59,18 +59,17 @@ pub fn without(all: &[Test], others: &[Test]) -> Vec<Test> {
     left
 }
 
-/// Sorted. A report that a dying JVM left unfinished is missing from the result.
+/// In the order of running. A report that a dying JVM left unfinished is missing from the result.
 pub fn read_since(folder: &Path, start: SystemTime) -> Vec<Case> {
+    let written = |file: &Path| fs::metadata(file).and_then(|found| found.modified()).ok();
     let is_fresh_report = |file: &Path| {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
-        name.starts_with("TEST-")
-            && name.ends_with(".xml")
-            && fs::metadata(file).and_then(|found| found.modified()).is_ok_and(|time| time >= start)
+        name.starts_with("TEST-") && name.ends_with(".xml") && written(file) >= Some(start)
     };
-    let reports = files(folder).filter(|file| is_fresh_report(file)).filter_map(|file| fs::read(file).ok());
-    let mut cases: Vec<_> = reports.flat_map(|xml| parse(&String::from_utf8_lossy(&xml))).collect();
-    cases.sort();
-    cases
+    let mut reports: Vec<_> = files(folder).filter(|file| is_fresh_report(file)).collect();
+    reports.sort_by_cached_key(|file| written(file));
+    let reports = reports.into_iter().filter_map(|file| fs::read(file).ok());
+    reports.flat_map(|xml| parse(&String::from_utf8_lossy(&xml))).collect()
 }
 
 fn parse(xml: &str) -> Vec<Case> {

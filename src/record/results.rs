@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use indexmap::{IndexMap, IndexSet};
 use testsift_trace::{Node, Outcome, Role, owner_of};
 
 use super::Evidence;
@@ -30,7 +31,8 @@ struct Runs {
 #[derive(Default)]
 struct ClassResult {
     containers: Runs,
-    tests: BTreeMap<String, Runs>,
+    /// In the order of running.
+    tests: IndexMap<String, Runs>,
     whole: bool,
     /// Of its outermost container.
     micros: u64,
@@ -169,7 +171,7 @@ impl Results {
                 .chain(foreign.map(|name| Input::Class(name.into())));
             let facts = inputs.map(|input| interner.fact(input)).collect();
             let scope = interner.scope(Scope { label: None, facts, inherits });
-            let tests: BTreeSet<_> =
+            let tests: IndexSet<_> =
                 selected.skipped().map(|(name, _)| name).chain(class.tests.keys()).cloned().collect();
             let set_up = class.micros.saturating_sub(class.tests.values().map(|runs| runs.micros).sum());
             let trace = trace(scope, if failed { Outcome::Failed } else { Outcome::Passed }, set_up);

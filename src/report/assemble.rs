@@ -93,6 +93,7 @@ fn tests_of(task: &Task, changed: &Targets) -> Vec<Test> {
     }
     let test = |(test, covers): (&TaskTest, _)| Test {
         name: test.name.clone(),
+        owner: words::dotted(&test.owner),
         task: task.name.clone(),
         status: test.status,
         reason: test.decision.explain(&task.history),

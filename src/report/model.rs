@@ -92,6 +92,8 @@ pub struct Group {
 pub struct Test {
     /// `com.example.OrderTest#adds(int)`
     pub name: String,
+    /// The top-level class that the build runs it with, which for a suite's member is the suite.
+    pub owner: String,
     /// The test task, after its module's folder.
     pub task: String,
     pub status: Status,

@@ -25,6 +25,7 @@ pub struct Task {
 }
 
 pub struct TaskTest {
+    pub owner: String,
     pub name: String,
     pub status: Status,
     pub decision: Decision,
@@ -59,13 +60,11 @@ impl Task {
         let mut classes = Vec::from_iter(selection);
         classes.sort_by_key(|(owner, _)| turns.get(owner).map(|&(at, _)| at));
         for (owner, selected) in classes {
-            let mut own = class_tests(history.classes.get(&owner).unwrap_or(&unknown), selected, last_run);
-            if let Some(ranks) = turns.get(&owner).and_then(|(_, turn)| turn.ranks()) {
-                // Nested classes run after the tests of the class around them.
-                let is_nested = |name: &str| name.as_bytes().get(owner.len()) != Some(&b'#');
-                own.sort_by_key(|test| {
-                    (is_nested(&test.name), ranks.get(&test.name).copied().unwrap_or(NEW_TEST_RANK))
-                });
+            let mut own =
+                class_tests(&owner, history.classes.get(&owner).unwrap_or(&unknown), selected, last_run);
+            if let Some((_, turn)) = turns.get(&owner) {
+                let ranks = turn.ranks();
+                own.sort_by_key(|test| ranks.get(&test.name).copied().unwrap_or(NEW_TEST_RANK));
             }
             tests.extend(own);
         }
@@ -76,7 +75,7 @@ impl Task {
 }
 
 /// Traces from runs after `last_run` are what came of the selection.
-fn class_tests(class: &TestClass, mut selected: ClassSelection, last_run: u32) -> Vec<TaskTest> {
+fn class_tests(owner: &str, class: &TestClass, mut selected: ClassSelection, last_run: u32) -> Vec<TaskTest> {
     let has_run = |trace: &&Trace| trace.run > last_run;
     for (name, _) in class.tests.iter().filter(|(_, traces)| traces.last().filter(has_run).is_some()) {
         selected.tests.entry(name.clone()).or_insert(Decision::Run(Reason::New));
@@ -95,7 +94,7 @@ fn class_tests(class: &TestClass, mut selected: ClassSelection, last_run: u32) -
                 (Status::Skipped, fresh.or(traces.iter().rfind(|trace| trace.run == proof.run)))
             }
         };
-        TaskTest { name, status, decision, trace: trace.copied() }
+        TaskTest { owner: owner.into(), name, status, decision, trace: trace.copied() }
     };
     selected.tests.into_iter().map(test).collect()
 }

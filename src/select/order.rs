@@ -5,6 +5,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use testsift_trace::NEW_TEST_RANK;
 
@@ -27,14 +28,13 @@ pub struct Turn {
     /// How many of those come before any new test.
     recent_failures: usize,
     /// The class decides the order of its tests.
-    keeps_order: bool,
+    pub keeps_order: bool,
 }
 
 impl Turn {
-    /// For the agent. `None` if it is to leave the tests as they are.
-    pub fn ranks(&self) -> Option<HashMap<String, u32>> {
+    pub fn ranks(&self) -> HashMap<String, u32> {
         let rank = |at| at as u32 + if at < self.recent_failures { 0 } else { NEW_TEST_RANK + 1 };
-        (!self.keeps_order).then(|| self.tests.iter().cloned().zip((0..).map(rank)).collect())
+        self.tests.iter().cloned().zip((0..).map(rank)).collect()
     }
 }
 
@@ -84,6 +84,7 @@ fn prioritise<T>(candidates: Vec<Candidate<T>>, covered: &mut ChangeSet) -> Vec<
     ranked.into_iter().map(|(_, candidate)| candidate).collect()
 }
 
+/// Those that run, in the order in which they last did.
 fn tests_of<'a>(
     selected: &'a ClassSelection,
     class: &TestClass,
@@ -105,7 +106,11 @@ fn tests_of<'a>(
             traces.last().map(|trace| (reach.of(trace), trace.micros)).unwrap_or_default();
         Some(Candidate { item: name, urgency, changes, micros })
     };
-    selected.tests.iter().filter_map(candidate).collect()
+    let listed = class.rosters.last().into_iter().flat_map(|roster| &roster.tests);
+    let positions: FxHashMap<_, _> = listed.zip(0..).collect();
+    let mut tests: Vec<_> = selected.tests.iter().filter_map(candidate).collect();
+    tests.sort_by_key(|test| positions.get(test.item).copied().unwrap_or(u32::MAX));
+    tests
 }
 
 /// The classes that run.
@@ -136,11 +141,19 @@ pub fn order(selection: &Selection, history: &History, changes: &Changes, code: 
         }
     });
     let mut covered = ChangeSet::default();
-    let turn = |Candidate { item: (owner, tests, keeps_order), .. }: Candidate<(&String, _, _)>| {
-        let tests: Vec<Candidate<&String>> = prioritise(tests, &mut covered);
+    let turn = |Candidate { item: (owner, mut tests, keeps_order), .. }: Candidate<(
+        &String,
+        Vec<Candidate<&String>>,
+        bool,
+    )>| {
+        if !keeps_order {
+            tests = prioritise(tests, &mut covered);
+            // JUnit runs nested classes after the tests of the class around them.
+            tests.sort_by_key(|test| test.item.as_bytes().get(owner.len()) != Some(&b'#'));
+        }
         Turn {
             owner: owner.clone(),
-            recent_failures: tests.partition_point(|test| test.urgency == Urgency::FailedRecently),
+            recent_failures: tests.iter().take_while(|test| test.urgency == Urgency::FailedRecently).count(),
             tests: tests.into_iter().map(|test| test.item.clone()).collect(),
             keeps_order,
         }

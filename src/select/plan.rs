@@ -209,7 +209,11 @@ fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Res
             project_classes: world.class_path.code.iter().map(|(name, _)| name.to_owned()).collect(),
             skipped_tests: skipped.filter(|(_, tests): &(_, HashSet<_>)| !tests.is_empty()).collect(),
             class_ranks: order.iter().map(|turn| turn.owner.clone()).zip(0..).collect(),
-            test_ranks: order.iter().filter_map(|turn| Some((turn.owner.clone(), turn.ranks()?))).collect(),
+            test_ranks: order
+                .iter()
+                .filter(|turn| !turn.keeps_order)
+                .map(|turn| (turn.owner.clone(), turn.ranks()))
+                .collect(),
         }
     });
     let plan = Plan { target, all_code, selection, audited, last_run: history.last_run(), order };

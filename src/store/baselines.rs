@@ -14,11 +14,11 @@ use crate::words;
 
 /// Stores that were made before these tables get them when they are opened.
 pub(super) const SCHEMA: &str = "
-    CREATE TABLE IF NOT EXISTS outlines (id INTEGER PRIMARY KEY, outline BLOB NOT NULL);
-    CREATE TABLE IF NOT EXISTS baselines (
+    CREATE TABLE outlines (id INTEGER PRIMARY KEY, outline BLOB NOT NULL);
+    CREATE TABLE baselines (
         age INTEGER PRIMARY KEY AUTOINCREMENT, kind INTEGER NOT NULL, name TEXT NOT NULL,
         baseline BLOB NOT NULL, UNIQUE (kind, name));
-    CREATE TABLE IF NOT EXISTS latest_build (id INTEGER PRIMARY KEY, build BLOB NOT NULL);";
+    CREATE TABLE latest_build (id INTEGER PRIMARY KEY, build BLOB NOT NULL);";
 
 pub const BUILDS_KEPT: usize = 50;
 pub const COMMITS_KEPT: usize = 200;

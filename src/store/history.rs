@@ -60,6 +60,7 @@ pub struct TestClass {
 pub struct Roster {
     /// It failed if one of the class's containers did. Its duration is the time outside the tests.
     pub trace: Trace,
+    /// Those that ran are in their order of running.
     pub tests: Vec<String>,
     /// The tests cannot run apart.
     pub whole: bool,

@@ -23,7 +23,6 @@ pub fn trials() -> Vec<Trial> {
         a_folder_jar_or_war_of_a_release_serves,
         an_untraced_task_still_shows_its_changes,
         a_module_that_is_unseen_new_moved_to_or_deleted_is_told_apart,
-        a_store_from_before_baselines_keeps_its_traces,
     ]
 }
 
@@ -190,17 +189,4 @@ fn a_module_that_is_unseen_new_moved_to_or_deleted_is_told_apart() {
     std::fs::remove_dir_all(project.path("tool/src")).unwrap();
     project.build().assert(0, &[]);
     assert_eq!(project.changes(&["--since", "main"]), ["removed Moved.run() 0", "removed Tool.use() 0"]);
-}
-
-fn a_store_from_before_baselines_keeps_its_traces() {
-    let project = Project::recorded_sample();
-    let older = "DROP TABLE outlines; DROP TABLE baselines; DROP TABLE latest_build;
-        UPDATE last_plans SET plan = x'00'";
-    Connection::open(project.path(".testsift/store.db")).unwrap().execute_batch(older).unwrap();
-    project.testsift(&["status"]).success();
-    assert_says(&project.testsift(&["report"]).error(), "no build has shown its classes yet");
-    project.build().assert(0, &[]);
-    project.rewrite_total();
-    project.build().assert(1, &[]);
-    assert_eq!(project.changes(&[]), [TOTAL]);
 }

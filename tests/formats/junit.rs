@@ -30,6 +30,14 @@ fn a_class_has_a_suite_for_each_task() {
 }
 
 #[test]
+fn each_invocation_counts() {
+    let mut tests = vec![skipped("a.T#each(int)", "same")];
+    tests[0].invocations = 2;
+    let report = Report { tests, ..Report::default() };
+    assert_eq!(attributes(&report, "testcase", "name"), ["each(int)[1]", "each(int)[2]"]);
+}
+
+#[test]
 fn without_skipped_tests_it_counts_none() {
     assert_eq!(attributes(&Report::default(), "testsuites", "tests"), ["0"]);
 }

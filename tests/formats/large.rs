@@ -73,6 +73,7 @@ fn test(index: usize, selected: bool) -> Test {
     let class = format!("com.example.feature{:02}.Scenario{}Test", index / 20 % 25, index / 20);
     Test {
         invocations: 1,
+        owner: String::new(),
         name: format!("{class}#answersARequestOfKind{index}()"),
         task: "test".into(),
         status: if selected { Status::Passed } else { Status::Skipped },

@@ -103,6 +103,7 @@ pub fn named(name: &str) -> Report {
 pub fn skipped(name: &str, reason: &str) -> Test {
     Test {
         invocations: 1,
+        owner: String::new(),
         name: name.into(),
         task: "test".into(),
         status: Status::Skipped,

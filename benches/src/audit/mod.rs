@@ -4,6 +4,7 @@ mod console;
 mod log;
 mod names;
 mod oracle;
+pub mod order;
 mod recording;
 mod summary;
 mod trial;

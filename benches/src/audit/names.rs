@@ -95,7 +95,7 @@ fn skipped_in<'a>(answer: &'a Answer, owner: &'a str) -> impl Iterator<Item = (&
 }
 
 /// Without parameters and invocation numbers.
-fn method_of(name: &str) -> &str {
+pub fn method_of(name: &str) -> &str {
     name.split(['(', '[', '{']).next().unwrap_or(name)
 }
 

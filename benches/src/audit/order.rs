@@ -67,13 +67,17 @@ pub fn run(testsift: &Path, options: &Options) -> Result<bool> {
     // Orders are timed by another run than the one that they were chosen from.
     remove_folder(&checkout.store())?;
     let run = checkout.with_testsift("all", None)?;
-    let durations: HashMap<_, _> = report(&checkout)?.into_iter().map(|it| ((it.owner, it.name), it.micros)).collect();
-    let positions: HashMap<_, _> = run.sequence.iter().enumerate().rev().map(|(at, test)| (key(test), at)).collect();
+    let durations: HashMap<_, _> =
+        report(&checkout)?.into_iter().map(|it| ((it.owner, it.name), it.micros)).collect();
+    let positions: HashMap<_, _> =
+        run.sequence.iter().enumerate().rev().map(|(at, test)| (key(test), at)).collect();
 
     let (recording, log) = (Recording::new(&checkout)?, Log::open(&options.log)?);
     let mut times = Vec::new();
     for mutant in mutant::find_all(&recording.main_classes()?)? {
-        let Some(trial) = log.trials.get(&mutant.id).filter(|trial| !trial.failures.is_empty()) else { continue };
+        let Some(trial) = log.trials.get(&mutant.id).filter(|trial| !trial.failures.is_empty()) else {
+            continue;
+        };
         let _patched = Patched::new(&checkout, &mutant.file, |class| mutant.edit.apply(class))?;
         let mut selected = report(&checkout)?;
         selected.retain(|test| test.status == "pending");
@@ -102,8 +106,13 @@ fn orders<'a>(selected: &'a [Reported], positions: &HashMap<Key, usize>) -> [Vec
 /// Returns whether testsift takes at most half the time of the build's order, and no more than fastest-first.
 fn summarise(times: &[Option<Vec<f64>>]) -> bool {
     let timed: Vec<_> = times.iter().flatten().collect();
-    println!("mutants    {} timed; {} fail under no name that testsift gives", timed.len(), times.len() - timed.len());
-    let mean = |of: &dyn Fn(&[f64]) -> f64| timed.iter().map(|times| of(times)).sum::<f64>() / timed.len() as f64;
+    println!(
+        "mutants    {} timed; {} fail under no name that testsift gives",
+        timed.len(),
+        times.len() - timed.len()
+    );
+    let mean =
+        |of: &dyn Fn(&[f64]) -> f64| timed.iter().map(|times| of(times)).sum::<f64>() / timed.len() as f64;
     let ratios: Vec<_> = (0..ORDERS.len())
         .map(|at| {
             let (milliseconds, typical) = (mean(&|times| times[at]), mean(&|times| (times[0] / times[at]).ln()).exp());
