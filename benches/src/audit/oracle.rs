@@ -60,7 +60,7 @@ impl<'a> Oracle<'a> {
 
     /// The outcome, the failing tests and the CPU seconds.
     pub fn run(&self) -> Result<(Outcome, Vec<Test>, f64)> {
-        let TestRun { process, cases } = match &self.console {
+        let TestRun { process, cases, .. } = match &self.console {
             Some(console) => console.run(Some(self.limit))?,
             None => self.checkout.plain(Some(self.limit))?,
         };
