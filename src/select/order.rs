@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use testsift_trace::NEW_TEST_RANK;
 
-use super::reach::{ChangeSet, Reach};
+use super::reach::{ChangeSet, Reach, Reached};
 use super::{Changes, ClassSelection, Decision, Reason, Selection};
 use crate::fingerprint::{Code, Input};
 use crate::store::{History, TestClass};
@@ -18,6 +18,9 @@ use crate::store::{History, TestClass};
 const RECENT_RUNS: u32 = 5;
 /// Shorter durations are mostly noise.
 const LEAST_MICROS: u64 = 100;
+/// A change counts this many times over in a test that executes it, against one that only inherits
+/// it; and again in a class that is named after the changed one.
+const CLOSER: u64 = 8;
 
 /// A class's turn in a run.
 #[derive(Debug, Serialize, Deserialize)]
@@ -50,14 +53,18 @@ enum Urgency {
 struct Candidate<T> {
     item: T,
     urgency: Urgency,
-    changes: ChangeSet,
+    changes: Reached,
+    /// Of a class: for each of its tests that reaches a change.
     micros: u64,
+    is_namesake: bool,
 }
 
 impl<T> Candidate<T> {
     /// Changes per hour, which is a whole number that can be compared.
     fn rate(&self, covered: ChangeSet) -> u64 {
-        u64::from(self.changes.without(covered).len()) * 3_600_000_000 / self.micros.max(LEAST_MICROS)
+        let count = |changes: ChangeSet| u64::from(changes.without(covered).len());
+        let gain = count(self.changes.all) + (CLOSER - 1) * count(self.changes.own);
+        gain * if self.is_namesake { CLOSER } else { 1 } * 3_600_000_000 / self.micros.max(LEAST_MICROS)
     }
 }
 
@@ -76,7 +83,7 @@ fn prioritise<T>(candidates: Vec<Candidate<T>>, covered: &mut ChangeSet) -> Vec<
             waiting.push(key(at, *covered));
         } else {
             ranks[at] = candidates.len() - waiting.len();
-            *covered = covered.with(candidates[at].changes);
+            *covered = covered.with(candidates[at].changes.all);
         }
     }
     let mut ranked: Vec<_> = ranks.into_iter().zip(candidates).collect();
@@ -104,7 +111,7 @@ fn tests_of<'a>(
         };
         let (changes, micros) =
             traces.last().map(|trace| (reach.of(trace), trace.micros)).unwrap_or_default();
-        Some(Candidate { item: name, urgency, changes, micros })
+        Some(Candidate { item: name, urgency, changes, micros, is_namesake: false })
     };
     let listed = class.rosters.last().into_iter().flat_map(|roster| &roster.tests);
     let positions: FxHashMap<_, _> = listed.zip(0..).collect();
@@ -129,14 +136,17 @@ pub fn order(selection: &Selection, history: &History, changes: &Changes, code: 
         };
         let keeps_order = class.rosters.iter().any(|roster| roster.whole)
             || code.test_family(owner).into_iter().any(|name| code.declares_order(name));
+        let changes = tests.iter().map(|test| test.changes).fold(Reached::default(), Reached::with);
+        let micros: u64 = tests
+            .iter()
+            .map(|test| test.micros.max(LEAST_MICROS))
+            .chain(roster.map(|roster| roster.trace.micros))
+            .sum();
         Candidate {
             urgency: tests.iter().map(|test| test.urgency).fold(own_urgency, Ord::min),
-            changes: tests.iter().map(|test| test.changes).fold(ChangeSet::default(), ChangeSet::with),
-            micros: tests
-                .iter()
-                .map(|test| test.micros)
-                .chain(roster.map(|roster| roster.trace.micros))
-                .sum(),
+            changes,
+            micros: micros / tests.iter().filter(|test| test.changes.all.len() > 0).count().max(1) as u64,
+            is_namesake: reach.is_namesake(owner, changes),
             item: (owner, tests, keeps_order),
         }
     });
@@ -171,7 +181,13 @@ mod tests {
     fn candidate<T>(item: T, urgency: Urgency, changes: &[usize], micros: u64) -> Candidate<T> {
         let changes =
             changes.iter().map(|&change| ChangeSet::of(change)).fold(ChangeSet::default(), ChangeSet::with);
-        Candidate { item, urgency, changes, micros }
+        Candidate {
+            item,
+            urgency,
+            changes: Reached { all: changes, own: changes },
+            micros,
+            is_namesake: false,
+        }
     }
 
     #[test]
@@ -200,7 +216,7 @@ mod tests {
             let mut covered = ChangeSet::default();
             for (at, pick) in order.iter().enumerate() {
                 prop_assert!(order[at..].iter().all(|later| later.rate(covered) <= pick.rate(covered)));
-                covered = covered.with(pick.changes);
+                covered = covered.with(pick.changes.all);
             }
             let mut items: Vec<_> = order.iter().map(|it| it.item).collect();
             items.sort_unstable();

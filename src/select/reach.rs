@@ -1,8 +1,10 @@
 //! Which changes each trace reaches, closely enough to order tests by.
 
 use rustc_hash::FxHashMap;
+use testsift_trace::owner_of;
 
 use super::Changes;
+use crate::fingerprint::{Input, LOCAL_MARK};
 use crate::store::{History, Trace};
 
 const WORDS: usize = 8;
@@ -29,25 +31,71 @@ impl ChangeSet {
     }
 }
 
-/// By scope.
-pub struct Reach(Vec<ChangeSet>);
+/// The changes that a test depends on.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Reached {
+    pub all: ChangeSet,
+    /// Those that come through no shared scope.
+    pub own: ChangeSet,
+}
 
-impl Reach {
-    pub fn new(history: &History, changes: &Changes) -> Self {
-        let mut numbers = FxHashMap::default();
-        let mut sets = Vec::<ChangeSet>::with_capacity(history.scopes.len());
+impl Reached {
+    pub fn with(self, other: Self) -> Self {
+        Self { all: self.all.with(other.all), own: self.own.with(other.own) }
+    }
+}
+
+pub struct Reach<'a> {
+    by_scope: Vec<Reached>,
+    /// The changed methods of each top-level class, by its simple name.
+    by_class: FxHashMap<&'a str, ChangeSet>,
+}
+
+impl<'a> Reach<'a> {
+    pub fn new(history: &'a History, changes: &Changes) -> Self {
+        let (mut numbers, mut by_class) = (FxHashMap::default(), FxHashMap::<_, ChangeSet>::default());
+        let mut number = |input: &'a Input| {
+            let next = numbers.len();
+            *numbers.entry(input).or_insert_with(|| {
+                if let Input::Method { class, .. } = input {
+                    let changed = by_class.entry(simple_name(class)).or_default();
+                    *changed = changed.with(ChangeSet::of(next));
+                }
+                next
+            })
+        };
+        let mut by_scope = Vec::<Reached>::with_capacity(history.scopes.len());
         for scope in &history.scopes {
-            let own = scope.facts.iter().filter(|&&fact| changes.is_changed(fact)).map(|&fact| {
-                let next = numbers.len();
-                ChangeSet::of(*numbers.entry(&history.facts[fact as usize].input).or_insert(next))
+            let changed = scope.facts.iter().filter(|&&fact| changes.is_changed(fact));
+            let own = changed.map(|&fact| ChangeSet::of(number(&history.facts[fact as usize].input)));
+            let inherited = scope.inherits.iter().map(|&id| by_scope[id as usize]);
+            let reached = own
+                .map(|own| Reached { all: own, own })
+                .chain(inherited)
+                .fold(Reached::default(), Reached::with);
+            by_scope.push(if scope.label.is_some() {
+                Reached { own: ChangeSet::default(), ..reached }
+            } else {
+                reached
             });
-            let inherited = scope.inherits.iter().map(|&id| sets[id as usize]);
-            sets.push(own.chain(inherited).fold(ChangeSet::default(), ChangeSet::with));
         }
-        Self(sets)
+        Self { by_scope, by_class }
     }
 
-    pub fn of(&self, trace: &Trace) -> ChangeSet {
-        self.0[trace.scope as usize]
+    pub fn of(&self, trace: &Trace) -> Reached {
+        self.by_scope[trace.scope as usize]
     }
+
+    /// Whether a test class is named after a class in which it reaches a change, as `OrderTest` or `TestOrder` is.
+    pub fn is_namesake(&self, owner: &str, reached: Reached) -> bool {
+        let name = simple_name(owner);
+        let starts = (1..=name.len()).filter_map(|end| name.get(..end));
+        let mut changed = starts.chain(name.strip_prefix("Test")).filter_map(|name| self.by_class.get(name));
+        changed.any(|changed| changed.without(reached.all).len() < changed.len())
+    }
+}
+
+fn simple_name(stable_class: &str) -> &str {
+    let owner = owner_of(stable_class.split(LOCAL_MARK).next().unwrap_or_default());
+    owner.rsplit('/').next().unwrap_or_default()
 }

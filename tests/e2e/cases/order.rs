@@ -48,16 +48,16 @@ fn prepare(project: &mut Project) -> Result<()> {
 
 fn failures_run_first_then_new_tests_then_the_quickest(project: &mut Project) -> Result<()> {
     prepare(project)?;
-    write_class(project, "", "A", &[9])?;
+    write_class(project, "", "A", &[14])?;
     write_class(project, "", "B", &[0])?;
-    write_class(project, "", "C", &[0, 4, 8])?;
-    write_class(project, "", "D", &[4])?;
+    write_class(project, "", "C", &[2, 6, 10])?;
+    write_class(project, "", "D", &[3])?;
     project.test_via_cli(&[])?;
     project.change_add("b + a")?;
-    expect_order(&project.test_via_cli(&[])?, "B0 D4 A9 C0 C4 C8")?;
+    expect_order(&project.test_via_cli(&[])?, "B0 D3 C2 C6 C10 A14")?;
 
-    project.edit("test/CTest.java", "800);", "800); assertEquals(0, Calc.add(0, 1));")?;
-    project.test_via_cli(&[])?.expect("fails: CTest.t8")?;
+    project.edit("test/CTest.java", "1000);", "1000); assertEquals(0, Calc.add(0, 1));")?;
+    project.test_via_cli(&[])?.expect("fails: CTest.t10")?;
     project.edit("test/CTest.java", "assertEquals(0,", "assertEquals(1,")?;
     project.edit(
         "test/CTest.java",
@@ -66,20 +66,18 @@ fn failures_run_first_then_new_tests_then_the_quickest(project: &mut Project) ->
     )?;
     write_class(project, "", "E", &[6])?;
     project.change_add("a + b + 0 * a")?;
-    expect_order(&project.test_via_cli(&[])?, "C8 C5 C0 C4 E6 B0 D4 A9")
+    expect_order(&project.test_via_cli(&[])?, "C10 C5 C2 C6 E6 B0 D3 A14")
 }
 
 fn junit_4_tests_are_ordered_too(project: &mut Project) -> Result<()> {
     Project::with(project.tool, JUnit::Four, &[], |project| {
         project.change_add("a + b")?;
         failures_run_first_then_new_tests_then_the_quickest(project)?;
-        write_class(
-            project,
-            "@org.junit.FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING)",
-            "C",
-            &[0, 10, 4],
-        )?;
-        expect_order(&project.test_via_cli(&[])?, "C0 C10 C4")
+        write_class(project, "", "F", &[10, 3])?;
+        project.test_via_cli(&[])?;
+        let by_name = "@org.junit.FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING)";
+        write_class(project, by_name, "F", &[10, 3])?;
+        expect_order(&project.test_via_cli(&[])?, "F10 F3")
     })
 }
 
