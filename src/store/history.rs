@@ -170,3 +170,38 @@ fn keep<T>(items: &mut Vec<T>, wanted: &[bool]) -> Vec<u32> {
     items.retain(|_| flags.next() == Some(&true));
     wanted.iter().scan(0, |next, &wanted| Some(std::mem::replace(next, *next + u32::from(wanted)))).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Postcard stores fields and variants by position, so a store written before any such change
+    /// would be misread. If this fails, raise `FORMAT` and migrate.
+    #[test]
+    fn the_stored_form_is_that_of_this_format() {
+        let trace =
+            Trace { scope: 1, outcome: Outcome::Failed, micros: 2, invocations: 3, run: 4, passes_since: 5 };
+        let roster = Roster { trace, tests: vec!["t".into()], whole: true };
+        let history = History {
+            facts: vec![Fact { input: Input::Filter, fingerprint: 6 }],
+            scopes: vec![Scope { label: Some("l".into()), facts: vec![7], inherits: vec![8] }],
+            classes: [(
+                "C".into(),
+                TestClass { rosters: vec![roster], tests: [("t".into(), vec![trace])].into() },
+            )]
+            .into(),
+            runs: [(9, Run { unix_seconds: 10, commit: Some("c".into()), all_code: 11 })].into(),
+            foreign_types: [("F".into(), Default::default())].into(),
+            last_check: LastCheck { key: 12, changed: vec![true] },
+        };
+        let expected: [&[u8]; 6] = [
+            &[1, 24, 6, 0, 0, 0, 0, 0, 0, 0],
+            &[1, 1, 1, b'l', 1, 7, 1, 8],
+            &[1, 1, b'C', 1, 1, 2, 2, 3, 4, 5, 1, 1, b't', 1, 1, 1, b't', 1, 1, 2, 2, 3, 4, 5],
+            &[1, 9, 20, 1, 1, b'c', 11],
+            &[1, 1, b'F', 0, 0],
+            &[12, 1, 1],
+        ];
+        assert_eq!((crate::store::FORMAT, postcard::to_stdvec(&history).unwrap()), (2, expected.concat()));
+    }
+}
