@@ -75,14 +75,21 @@ pub fn class(stable: &str) -> String {
 /// A method as its source declares it. A lambda, or a method of an anonymous class, goes by the
 /// method that holds it.
 pub fn method(stable_class: &str, key: &str) -> String {
+    if is_in_initialiser(stable_class) {
+        return format!("an anonymous class in {}", class(source_method(stable_class, key).0));
+    }
     let (owner, key) = source_method(stable_class, key);
-    let (name, descriptor) = key.split_at(key.find('(').unwrap_or(key.len()));
-    let parameters: Vec<_> = split_descriptor(descriptor).0.into_iter().map(type_name).collect();
+    let (name, parameters) = (key.split('(').next().unwrap_or(key), parameters(key, class));
     match name {
         "<clinit>" => format!("the static initialiser of {}", class(owner)),
         "<init>" => format!("new {}({})", class(owner), parameters.join(", ")),
         _ => format!("{}.{name}({})", class(owner), parameters.join(", ")),
     }
+}
+
+/// Whether an initialiser, static or not, declares the class.
+pub fn is_in_initialiser(stable_class: &str) -> bool {
+    stable_class.split(LOCAL_MARK).nth(1) == Some("")
 }
 
 pub fn source_method<'a>(stable_class: &'a str, key: &'a str) -> (&'a str, &'a str) {
@@ -96,7 +103,13 @@ pub fn source_method<'a>(stable_class: &'a str, key: &'a str) -> (&'a str, &'a s
     (owner, key.split(LAMBDA_MARK).next().unwrap_or(key))
 }
 
-fn type_name(descriptor: &str) -> String {
+/// The types of a method's parameters, with each class as `class` names it.
+pub fn parameters(key: &str, class: fn(&str) -> String) -> Vec<String> {
+    let descriptor = &key[key.find('(').unwrap_or(key.len())..];
+    split_descriptor(descriptor).0.into_iter().map(|parameter| type_name(parameter, class)).collect()
+}
+
+fn type_name(descriptor: &str, class: fn(&str) -> String) -> String {
     match descriptor {
         "B" => "byte".into(),
         "C" => "char".into(),
@@ -107,7 +120,7 @@ fn type_name(descriptor: &str) -> String {
         "S" => "short".into(),
         "Z" => "boolean".into(),
         _ => match descriptor.strip_prefix('[') {
-            Some(element) => type_name(element) + "[]",
+            Some(element) => type_name(element, class) + "[]",
             None => class(descriptor.strip_prefix('L').unwrap_or(descriptor).trim_end_matches(';')),
         },
     }
@@ -123,6 +136,10 @@ mod tests {
         assert_eq!(method("a/Order", "<init>()V"), "new Order()");
         assert_eq!(method("a/Order", &format!("total()I{LAMBDA_MARK}0")), "Order.total()");
         assert_eq!(method(&format!("a/Order{LOCAL_MARK}total()I{LOCAL_MARK}0"), "run()V"), "Order.total()");
+        assert_eq!(
+            method(&format!("a/Order{LOCAL_MARK}{LOCAL_MARK}0"), "run()V"),
+            "an anonymous class in Order"
+        );
     }
 
     #[test]

@@ -8,10 +8,21 @@ fn plain(name: &str) -> String {
     name.split('(').next().unwrap_or(name).trim().replace(['#', '$', '/'], ".")
 }
 
-/// Parameters pick among overloads.
-pub fn has_parameters_of(name: &str, query: &str) -> bool {
-    let parameters = |text: &str| Some(text.split_once('(')?.1.replace([' ', ')'], ""));
-    parameters(query).is_none_or(|asked| parameters(name) == Some(asked))
+/// Parameters pick among overloads. They may be pasted from the source, with names and type arguments.
+pub fn has_parameters(types: &[String], query: &str) -> bool {
+    let Some((_, list)) = query.split_once('(') else { return true };
+    let mut depth = 0;
+    let is_kept = |&c: &char| {
+        depth += i32::from(c == '<') - i32::from(c == '>');
+        depth == 0 && c != '>'
+    };
+    let list: String = list.chars().take_while(|&c| c != ')').filter(is_kept).collect();
+    let list = list.replace("...", "[] ").replace(" [", "[");
+    let is_type = |word: &&str| *word != "final" && !word.starts_with('@');
+    let asked: Vec<_> = list.split(',').filter_map(|it| it.split_whitespace().find(is_type)).collect();
+    let fits =
+        |(own, asked): (&String, &&str)| format!(".{}", plain(own)).ends_with(&format!(".{}", plain(asked)));
+    types.len() == asked.len() && types.iter().zip(&asked).all(fits)
 }
 
 pub fn is_asked_for(name: &str, query: &str) -> bool {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::names::{has_parameters_of, is_asked_for, suggest};
+use super::names::{has_parameters, is_asked_for, suggest};
 use crate::baseline::Project;
 use crate::report::model::Status;
 use crate::report::{Targets, Task};
@@ -28,7 +28,9 @@ pub fn who(root: &Path, query: &str) -> Result<Vec<String>> {
                 let name = key.split('(').next().unwrap_or(key);
                 let parameters = &signature[signature.find('(').unwrap_or(signature.len())..];
                 let full = format!("{}.{name}{parameters}", words::dotted(class).replace('$', "."));
-                if is_asked_for(&full, &typed) && has_parameters_of(&full, &typed) {
+                if is_asked_for(&full, &typed)
+                    && has_parameters(&words::parameters(key, words::dotted), &typed)
+                {
                     targets.add_whole(folder, method);
                     found.push((signature, words::dotted(words::package(class)), Vec::new()));
                 } else {

@@ -75,7 +75,8 @@ fn the_call_path_follows_interfaces_lambdas_and_callbacks() {
 fn who_lists_the_tests_of_a_method_however_it_is_typed() {
     let project = Project::sample_with(
         "@Test public void taxes() { assertEquals(2, new Tax(1).on(1)); }",
-        "class Tax { Tax(int rate) {} int on(int n) { return Cart.total(n); } int on(long n, char c) { return 0; } }",
+        "class Tax { Tax(int rate) {} int on(int n) { return Cart.total(n); } int on(long n, char c) { return 0; }
+            void at(java.util.Date day) {} void at(java.sql.Date day) {} void all(java.util.Map<String, int[]> rates, String... names) {} }",
     );
     project.build().assert(3, &[]);
     let who = |name| project.testsift(&["who", name]);
@@ -85,6 +86,11 @@ fn who_lists_the_tests_of_a_method_however_it_is_typed() {
         assert_eq!(who(name).success().replace("()", ""), expected.replace("()", ""), "{name}");
     }
     assert_eq!(who("Tax.on(long,char)").success(), "Tax.on(long, char) in shop: no test\n");
+    for name in
+        ["at(java.sql.Date)", "all(Map, String[])", "all(final Map<String, int[]> rates, String... names)"]
+    {
+        assert_eq!(who(name).success().lines().count(), 1, "{name}");
+    }
     assert_says(&who("new Tax").success(), "new Tax(int) in shop: 1 test");
     assert_says(&who("Cart.totla").error(), "did you mean shop.Cart.total(int)");
 }
