@@ -1,6 +1,7 @@
 //! Classes as their source declares them: what a compiler made counts under the method that it made it for.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::successors;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -50,13 +51,29 @@ impl Part {
             return None;
         }
         let (stable, key) = (code.stable(name), code.key(name, member));
-        let (class, holder) = words::source_method(stable, &key);
+        let (class, holder) = source_method(code, name, &key);
         Some(Self {
             class: class.to_owned(),
-            method: without_hidden_parameters(code.get(class), holder),
+            method: without_hidden_parameters(code.get(class), &holder),
             fingerprint: of(&(stable, &key, code.resolve(&member.body), code.resolve(&member.declaration))),
         })
     }
+}
+
+/// A class file does not say which initialiser declares an anonymous class, but the code that creates it does.
+fn source_method<'a>(code: &'a Code, name: &'a str, key: &'a str) -> (&'a str, String) {
+    let stable = code.stable(name);
+    let (owner, holder) = words::source_method(stable, key);
+    let constructor = || {
+        let around = |name: &&'a str| Some(code.get(name)?.place.as_ref()?.class.as_str());
+        let nesting = successors(Some(name), around).take(stable.len());
+        let outermost = nesting.take_while(|name| *name != owner).last()?;
+        let methods = code.get(owner)?.methods.iter();
+        let creators = methods.filter(|method| method.body.numbered.iter().any(|it| it == outermost));
+        let keys = creators.map(|method| words::source_method(owner, &code.key(owner, method)).1.to_owned());
+        keys.filter(|key| key.starts_with("<init>")).min()
+    };
+    (owner, words::is_in_initialiser(stable).then(constructor).flatten().unwrap_or_else(|| holder.to_owned()))
 }
 
 /// A compiler passes a constructor an enum constant's name and ordinal, or the outer instance.
@@ -102,7 +119,7 @@ pub fn outline(code: &Code) -> Outline {
     for (name, class) in code.iter().filter(|(_, class)| !class.is(flag::SYNTHETIC) || class.place.is_none())
     {
         let stable = code.stable(name);
-        let (owner, holder) = words::source_method(stable, "");
+        let (owner, holder) = source_method(code, name, "");
         let source = all.entry(owner.to_owned()).or_default();
         let fields = class.fields.iter().filter(|field| !field.is(flag::SYNTHETIC));
         let fields = fields.map(|field| of(&(stable, &field.name, code.resolve(&field.declaration))));
@@ -111,7 +128,7 @@ pub fn outline(code: &Code) -> Outline {
             source.declaration.extend(declaration);
             source.unreadable.clone_from(&class.unreadable);
         } else {
-            let holder = without_hidden_parameters(code.get(owner), holder);
+            let holder = without_hidden_parameters(code.get(owner), &holder);
             source.methods.entry(holder).or_default().parts.extend(declaration);
         }
         for member in &class.methods {

@@ -9,6 +9,7 @@ pub fn trials() -> Vec<Trial> {
     trials![
         overloads_differ_in_folders_and_in_jars,
         lambdas_and_anonymous_classes_count_under_their_source_method,
+        an_anonymous_class_in_an_initialiser_counts_under_that_initialiser,
         a_cosmetic_change_is_none,
         an_enum_switch_counts_under_the_method_that_switches,
         constructors_have_the_parameters_of_their_source,
@@ -69,6 +70,23 @@ fn lambdas_and_anonymous_classes_count_under_their_source_method() {
         "3 methods changed, 0 added and 0 removed in 1 class",
     ];
     assert_eq!(diff(&project, "old", "new"), expected);
+}
+
+fn an_anonymous_class_in_an_initialiser_counts_under_that_initialiser() {
+    for (member, holder) in [
+        ("Object field = ANONYMOUS;", "new Cart(int)"),
+        ("{ Object local = ANONYMOUS; }", "new Cart(int)"),
+        ("Runnable field = () -> ANONYMOUS.hashCode();", "new Cart(int)"),
+        ("Object field = new Object() { Object inner = ANONYMOUS; };", "new Cart(int)"),
+        ("static Object field = ANONYMOUS;", "the static initialiser of Cart"),
+    ] {
+        let members = |number: u8| {
+            let anonymous = format!("new Object() {{ int number() {{ return {number}; }} }}");
+            format!("Cart(int size) {{}} {}", member.replace("ANONYMOUS", &anonymous))
+        };
+        let lines = diff(&versions(&members(1), &members(2)), "old", "new");
+        assert_eq!(lines[1..lines.len() - 1], [format!("  changed  {holder}")], "{member}");
+    }
 }
 
 fn a_cosmetic_change_is_none() {
