@@ -63,6 +63,17 @@ pub fn is_clean(root: &Path) -> bool {
     git(root, &[&status[..], &SOURCES].concat()).is_some_and(|all| !all.split_terminator('\0').any(counts))
 }
 
+/// Whether the files in these folders are not the commit's, or git cannot say.
+pub fn differs(root: &Path, commit: &str, folders: &[PathBuf]) -> bool {
+    let folders = folders.iter().filter_map(|folder| folder.strip_prefix(root).ok()?.to_str());
+    let folders: Vec<_> = folders.collect();
+    let questions =
+        [&["diff", "--name-only", commit, "--"][..], &["ls-files", "-o", "--exclude-standard", "--"]];
+    questions
+        .iter()
+        .any(|question| git(root, &[question, &folders[..]].concat()).is_none_or(|files| !files.is_empty()))
+}
+
 pub fn commit_of(root: &Path, name: &str) -> Option<String> {
     git(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")])
 }

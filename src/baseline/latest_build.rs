@@ -37,7 +37,7 @@ pub(super) struct ModuleState {
     /// Of class files that are known to have this outline.
     pub stamps: Vec<Fingerprint>,
     /// A commit whose baseline has this outline.
-    filed_under: Option<String>,
+    pub filed_under: Option<String>,
     pub is_reached: bool,
 }
 

@@ -13,6 +13,7 @@ use crate::{git, words};
 /// The code that a report compares the project with.
 pub struct Earlier {
     pub description: String,
+    pub commit: Option<String>,
     /// Has exactly the modules that are to be compared.
     pub modules: BTreeMap<String, Outline>,
     pub notes: Vec<String>,
@@ -72,7 +73,13 @@ impl Earlier {
         description: String,
         baseline: Baseline,
     ) -> Result<Self> {
-        let mut earlier = Self { description, modules: BTreeMap::new(), notes: Vec::new(), gaps: Vec::new() };
+        let mut earlier = Self {
+            description,
+            commit: baseline.commit.clone(),
+            modules: BTreeMap::new(),
+            notes: Vec::new(),
+            gaps: Vec::new(),
+        };
         for (folder, &id) in
             baseline.modules.iter().filter(|(folder, _)| !project.uncompiled.contains(folder))
         {
@@ -105,10 +112,29 @@ impl Earlier {
         modules.insert(first.to_string(), outline);
         let left_out = others.iter().map(|(folder, _)| words::module(folder));
         let notes = left_out.map(|module| format!("{module} is left out: {path} holds none of its classes"));
-        let mut earlier =
-            Self { description: path.to_owned(), modules, notes: notes.collect(), gaps: Vec::new() };
+        let mut earlier = Self {
+            description: path.to_owned(),
+            commit: None,
+            modules,
+            notes: notes.collect(),
+            gaps: Vec::new(),
+        };
         earlier.follow_moved_classes(project);
+        if earlier.shares_no_declaration(project) {
+            earlier.notes.push(format!(
+                "every class of {path} differs, as if it were compiled for another Java version; if so, some \
+                 methods count as changed whose source is the same"
+            ));
+        }
         Ok(earlier)
+    }
+
+    /// A class file's version is part of its header.
+    fn shares_no_declaration(&self, project: &Project) -> bool {
+        self.modules.iter().all(|(folder, outline)| {
+            let now = |name| project.modules.get(folder)?.outline.get(name);
+            outline.iter().all(|(name, old)| now(name).is_none_or(|new| new.declaration != old.declaration))
+        })
     }
 
     /// A class that is now in another module has not changed by that.

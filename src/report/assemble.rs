@@ -10,7 +10,7 @@ use super::fewest::fewest;
 use super::model::{Change, Report, SelectionTotals, Share, Status, Test, VERSION};
 use super::task::TaskTest;
 use super::{Targets, Task};
-use crate::baseline::{Earlier, Project};
+use crate::baseline::{Earlier, Project, unbuilt};
 use crate::store::{Store, Trace};
 use crate::words;
 
@@ -25,8 +25,27 @@ pub struct Findings {
 pub fn findings(store: &Store, root: &Path, since: Option<&str>) -> Result<Findings> {
     let project = Project::read(store, root)?;
     let earlier = Earlier::find(store, root, &project, since)?;
+    let commit = earlier.as_ref().and_then(|earlier| earlier.commit.as_deref());
+    let gaps = unbuilt(store, root, &project, commit)?;
+    assemble(store, root, &project, earlier, gaps)
+}
+
+/// For the end of a build, which has just compiled what it tests, and should not wait for a look at sources.
+pub fn findings_of_build(store: &Store, root: &Path) -> Result<Findings> {
+    let project = Project::read(store, root)?;
+    assemble(store, root, &project, Earlier::find(store, root, &project, None)?, Vec::new())
+}
+
+fn assemble(
+    store: &Store,
+    root: &Path,
+    project: &Project,
+    earlier: Option<Earlier>,
+    unbuilt: Vec<String>,
+) -> Result<Findings> {
     let tasks = Task::all(store, root)?;
-    let Changes { mut methods, targets, mut gaps } = Changes::new(&project, earlier.as_ref());
+    let Changes { mut methods, targets, mut gaps } = Changes::new(project, earlier.as_ref());
+    gaps.extend(unbuilt);
     let mut tests: Vec<_> = tasks.iter().flat_map(|task| tests_of(task, &targets)).collect();
     tests.sort_by(|a, b| skipped_name(a).cmp(&skipped_name(b)));
 
@@ -61,7 +80,7 @@ pub fn findings(store: &Store, root: &Path, since: Option<&str>) -> Result<Findi
         predicted: tasks.iter().any(|task| task.has_unknown_tests)
             || tests.iter().any(|test| test.status == Status::Pending),
         change_coverage: Share { covered: cumulative, total },
-        method_coverage: method_coverage(&project, &tasks),
+        method_coverage: method_coverage(project, &tasks),
         selection: totals(&tests),
         packages: groups(&methods, false),
         classes: groups(&methods, true),

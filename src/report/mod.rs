@@ -36,7 +36,7 @@ pub(crate) fn closing_line(store: &Store, root: &Path) -> Option<String> {
         if !build.has_changed_and_ended() {
             return Ok(None);
         }
-        let Findings { report, proven, gaps } = findings(store, root, None)?;
+        let Findings { report, proven, gaps } = assemble::findings_of_build(store, root)?;
         let uncovered = report.methods.iter().filter(|method| summary::is_uncovered(method));
         let uncovered: Vec<_> = uncovered.map(|method| method.signature.as_str()).collect();
         let is_running = |test: &Test| test.status == Status::Pending && build.tasks.contains(&test.task);

@@ -21,8 +21,11 @@ pub fn trials() -> Vec<Trial> {
         a_commit_becomes_known_once_its_edits_are_undone,
         a_commit_without_a_build_and_a_shallow_clone_say_what_to_do,
         a_folder_jar_or_war_of_a_release_serves,
+        a_release_for_an_older_java_gets_a_note_and_its_changes_are_covered,
         an_untraced_task_still_shows_its_changes,
         a_module_that_is_unseen_new_moved_to_or_deleted_is_told_apart,
+        the_gate_fails_on_a_source_that_is_edited_and_not_compiled,
+        the_gate_fails_on_a_change_to_a_module_that_is_never_tested,
     ]
 }
 
@@ -149,6 +152,23 @@ fn a_folder_jar_or_war_of_a_release_serves() {
     );
 }
 
+fn a_release_for_an_older_java_gets_a_note_and_its_changes_are_covered() {
+    let project = Project::sample_with(
+        "@Test public void greets() { assertEquals(\"hi you\", new Door().greet(\"you\").toString()); }",
+        "class Door {
+            private String word = \"hi \";
+            Object greet(String name) { return new Object() { public String toString() { return word + name; } }; }
+        }",
+    );
+    project.build().assert(3, &[]);
+    let mut javac = Command::new("javac");
+    Printed::by(javac.args(["--release", "8", "-d", "old", CART]).current_dir(project.path(""))).success();
+    assert_eq!(project.changes(&["--since=old"]), ["changed Door.greet(String) 1"]);
+    let notes = |since| project.report(&[since])["notes"].to_string();
+    assert_says(&notes("--since=old"), "compiled for another Java version");
+    assert_eq!(notes("--since=classes"), "[]");
+}
+
 fn an_untraced_task_still_shows_its_changes() {
     let mut project = Project::sample();
     project.jvm_args.push("-agentlib:jdwp".into());
@@ -189,4 +209,36 @@ fn a_module_that_is_unseen_new_moved_to_or_deleted_is_told_apart() {
     std::fs::remove_dir_all(project.path("tool/src")).unwrap();
     project.build().assert(0, &[]);
     assert_eq!(project.changes(&["--since", "main"]), ["removed Moved.run() 0", "removed Tool.use() 0"]);
+}
+
+fn the_gate_fails_on_a_source_that_is_edited_and_not_compiled() {
+    const TAX: &str = "src/main/java/Tax.java";
+    let project = Project::sample();
+    project.write(TAX, "class Tax { }");
+    project.compile();
+    git(&project, "init -b main");
+    commit(&project);
+    project.build().assert(2, &[]);
+    let gate = || project.testsift(&["report", "--since=main", "--fail-under=100"]);
+    project.write(TAX, "class Tax { }");
+    gate().success();
+    project.write(TAX, "class Tax { int rate() { return 1; } }");
+    assert_says(&gate().stderr, "cannot be judged: src/main/java/Tax.java is newer than its classes");
+    project.compile();
+    assert_says(&gate().stderr, "0 of 1 covered");
+}
+
+fn the_gate_fails_on_a_change_to_a_module_that_is_never_tested() {
+    const TOOL: &str = "tool/src/main/java/Tool.java";
+    let project = built_on_main();
+    project.write(TOOL, "class Tool { }");
+    project.javac("tool/src", "tool/target/classes", &[]);
+    let gate = || project.testsift(&["report", "--since=main", "--fail-under=100"]);
+    assert_says(&gate().stderr, "cannot be judged: the module tool has changed");
+    git(&project, "add tool/src");
+    commit(&project);
+    project.build().assert(0, &[]);
+    assert_says(&gate().success(), "the module tool is left out");
+    project.write(TOOL, "class Tool { void work() { } }");
+    assert_says(&gate().stderr, "cannot be judged: the module tool has changed");
 }
