@@ -67,7 +67,7 @@ pub struct Answer {
     pub run_classes: Vec<String>,
     pub skip_tests: Vec<String>,
     pub narrowed: bool,
-    pub ordered: bool,
+    pub ordered: usize,
 }
 
 impl Answer {

@@ -1,5 +1,6 @@
 //! The fingerprints of one class file, which depend on its bytes alone and so can be cached.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
@@ -181,8 +182,9 @@ fn lambda_keys(file: &ClassFile, bootstraps: &[Vec<u16>]) -> Result<HashMap<Stri
     let (mut unclaimed, mut holders): (Vec<_>, Vec<_>) = named.partition(|(_, method)| {
         method.is(flag::PRIVATE) && method.name.contains("lambda") && is_numbered(&method.name)
     });
-    // A lambda that several methods share goes to the same one, whatever their order.
-    holders.sort_by(|(a, _), (b, _)| b.cmp(a));
+    // A lambda that several methods share goes to the same one, whatever their order, and not to
+    // `$deserializeLambda$`.
+    holders.sort_by_cached_key(|(key, method)| Reverse((method.is(flag::SYNTHETIC), key.clone())));
     while let Some((key, holder)) = holders.pop().filter(|_| !unclaimed.is_empty()) {
         let Some(code) = holder.code(&file.pool)? else { continue };
         let mut position = 0;

@@ -34,6 +34,7 @@ struct ClassResult {
     /// In the order of running.
     tests: IndexMap<String, Runs>,
     whole: bool,
+    overwrites: bool,
     /// Of its outermost container.
     micros: u64,
 }
@@ -50,6 +51,7 @@ pub struct Results {
 pub struct NewTraces {
     tests: Vec<(String, String, Trace)>,
     rosters: Vec<(String, Roster)>,
+    overwriters: Vec<String>,
 }
 
 impl Runs {
@@ -58,7 +60,7 @@ impl Runs {
         self.recovered = self.failed() && node.outcome == Outcome::Passed && !node.has_arguments;
         self.outcome = self.outcome.max(Some(node.outcome));
         self.micros += node.micros;
-        self.invocations += node.parts.max(1);
+        self.invocations += node.invocations;
     }
 
     fn failed(&self) -> bool {
@@ -79,6 +81,7 @@ impl Results {
                 owner_of(name) == node.owner || code.lineage(&node.class).contains(&name.as_str())
             };
             class.whole |= node.whole || node.wrote.iter().any(is_own);
+            class.overwrites |= node.overwrites;
             if matches!(scope.role, Role::Test(_)) {
                 class.tests.entry(node.name.clone()).or_default().add(node, stored);
             } else {
@@ -126,6 +129,7 @@ impl Results {
             passes_since: 0,
         };
         for (owner, class) in &self.classes {
+            new.overwriters.extend(class.overwrites.then(|| owner.clone()));
             for (name, runs) in &class.tests {
                 let (mut inherits, mut outcome) =
                     (runs.scopes.clone(), runs.outcome.unwrap_or(Outcome::Failed));
@@ -191,6 +195,9 @@ impl NewTraces {
             let traces = history.classes.entry(owner).or_default().tests.entry(name).or_default();
             append(traces, Trace { run, ..trace }, |trace| trace, holding);
         }
+        self.overwriters
+            .into_iter()
+            .for_each(|owner| history.classes.entry(owner).or_default().overwrites = true);
         for (owner, mut roster) in self.rosters {
             roster.trace.run = run;
             let class = history.classes.entry(owner).or_default();

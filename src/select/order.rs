@@ -32,6 +32,8 @@ pub struct Turn {
     recent_failures: usize,
     /// The class decides the order of its tests.
     pub keeps_order: bool,
+    /// It runs after the others, wherever the build puts it among its like.
+    pub waits: bool,
 }
 
 impl Turn {
@@ -46,6 +48,8 @@ enum Urgency {
     FailedRecently,
     New,
     Affected,
+    /// It could break a test that used to run before it.
+    Overwrites,
 }
 
 /// A test, or a class.
@@ -134,7 +138,8 @@ pub fn order(selection: &Selection, history: &History, changes: &Changes, code: 
             Some(_) if gains_tests => Urgency::New,
             _ => Urgency::Affected,
         };
-        let keeps_order = class.rosters.iter().any(|roster| roster.whole)
+        let keeps_order = class.overwrites
+            || class.rosters.iter().any(|roster| roster.whole)
             || code.test_family(owner).into_iter().any(|name| code.declares_order(name));
         let changes = tests.iter().map(|test| test.changes).fold(Reached::default(), Reached::with);
         let micros: u64 = tests
@@ -143,7 +148,11 @@ pub fn order(selection: &Selection, history: &History, changes: &Changes, code: 
             .chain(roster.map(|roster| roster.trace.micros))
             .sum();
         Candidate {
-            urgency: tests.iter().map(|test| test.urgency).fold(own_urgency, Ord::min),
+            urgency: if class.overwrites {
+                Urgency::Overwrites
+            } else {
+                tests.iter().map(|test| test.urgency).fold(own_urgency, Ord::min)
+            },
             changes,
             micros: micros / tests.iter().filter(|test| test.changes.all.len() > 0).count().max(1) as u64,
             is_namesake: reach.is_namesake(owner, changes),
@@ -151,7 +160,7 @@ pub fn order(selection: &Selection, history: &History, changes: &Changes, code: 
         }
     });
     let mut covered = ChangeSet::default();
-    let turn = |Candidate { item: (owner, mut tests, keeps_order), .. }: Candidate<(
+    let turn = |Candidate { item: (owner, mut tests, keeps_order), urgency, .. }: Candidate<(
         &String,
         Vec<Candidate<&String>>,
         bool,
@@ -166,6 +175,7 @@ pub fn order(selection: &Selection, history: &History, changes: &Changes, code: 
             recent_failures: tests.iter().take_while(|test| test.urgency == Urgency::FailedRecently).count(),
             tests: tests.into_iter().map(|test| test.item.clone()).collect(),
             keeps_order,
+            waits: urgency == Urgency::Overwrites,
         }
     };
     prioritise(classes.collect(), &mut ChangeSet::default()).into_iter().map(turn).collect()

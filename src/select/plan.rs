@@ -208,7 +208,12 @@ fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Res
         Brief {
             project_classes: world.class_path.code.iter().map(|(name, _)| name.to_owned()).collect(),
             skipped_tests: skipped.filter(|(_, tests): &(_, HashSet<_>)| !tests.is_empty()).collect(),
-            class_ranks: order.iter().map(|turn| turn.owner.clone()).zip(0..).collect(),
+            class_ranks: order
+                .iter()
+                .filter(|turn| !turn.waits)
+                .map(|turn| turn.owner.clone())
+                .zip(0..)
+                .collect(),
             test_ranks: order
                 .iter()
                 .filter(|turn| !turn.keeps_order)
@@ -244,7 +249,7 @@ fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Res
             agent.display(),
             percent_encode(run.as_os_str().as_bytes(), NON_ALPHANUMERIC)
         ));
-        (answer.run, answer.ordered) = (Some(run), !plan.order.is_empty());
+        (answer.run, answer.ordered) = (Some(run), brief.class_ranks.len());
     }
     Ok(answer)
 }

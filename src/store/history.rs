@@ -53,6 +53,8 @@ pub struct TestClass {
     /// Oldest first, as are each test's traces.
     pub rosters: Vec<Roster>,
     pub tests: BTreeMap<String, Vec<Trace>>,
+    /// In some run it changed what an earlier test had read, and would break that test by going first.
+    pub overwrites: bool,
 }
 
 /// Which tests a class held. Without that, only a JVM could tell that there is no new one.
@@ -187,7 +189,11 @@ mod tests {
             scopes: vec![Scope { label: Some("l".into()), facts: vec![7], inherits: vec![8] }],
             classes: [(
                 "C".into(),
-                TestClass { rosters: vec![roster], tests: [("t".into(), vec![trace])].into() },
+                TestClass {
+                    rosters: vec![roster],
+                    tests: [("t".into(), vec![trace])].into(),
+                    overwrites: true,
+                },
             )]
             .into(),
             runs: [(9, Run { unix_seconds: 10, commit: Some("c".into()), all_code: 11 })].into(),
@@ -197,7 +203,7 @@ mod tests {
         let expected: [&[u8]; 6] = [
             &[1, 24, 6, 0, 0, 0, 0, 0, 0, 0],
             &[1, 1, 1, b'l', 1, 7, 1, 8],
-            &[1, 1, b'C', 1, 1, 2, 2, 3, 4, 5, 1, 1, b't', 1, 1, 1, b't', 1, 1, 2, 2, 3, 4, 5],
+            &[1, 1, b'C', 1, 1, 2, 2, 3, 4, 5, 1, 1, b't', 1, 1, 1, b't', 1, 1, 2, 2, 3, 4, 5, 1],
             &[1, 9, 20, 1, 1, b'c', 11],
             &[1, 1, b'F', 0, 0],
             &[12, 1, 1],

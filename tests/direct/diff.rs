@@ -10,6 +10,7 @@ pub fn trials() -> Vec<Trial> {
         overloads_differ_in_folders_and_in_jars,
         lambdas_and_anonymous_classes_count_under_their_source_method,
         an_anonymous_class_in_an_initialiser_counts_under_that_initialiser,
+        a_serializable_lambda_counts_under_its_source_method,
         a_cosmetic_change_is_none,
         an_enum_switch_counts_under_the_method_that_switches,
         constructors_have_the_parameters_of_their_source,
@@ -87,6 +88,15 @@ fn an_anonymous_class_in_an_initialiser_counts_under_that_initialiser() {
         let lines = diff(&versions(&members(1), &members(2)), "old", "new");
         assert_eq!(lines[1..lines.len() - 1], [format!("  changed  {holder}")], "{member}");
     }
+}
+
+fn a_serializable_lambda_counts_under_its_source_method() {
+    let members = |number: u8| {
+        format!("Runnable kept() {{ return (Runnable & java.io.Serializable) () -> System.exit({number}); }}")
+    };
+    let expected =
+        ["shop.Cart", "  changed  Cart.kept()", "1 method changed, 0 added and 0 removed in 1 class"];
+    assert_eq!(diff(&versions(&members(1), &members(2)), "old", "new"), expected);
 }
 
 fn a_cosmetic_change_is_none() {

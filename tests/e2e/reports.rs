@@ -14,6 +14,8 @@ use crate::project::files;
 pub struct Reports {
     pub ran: BTreeSet<String>,
     pub failed: BTreeSet<String>,
+    /// Each invocation counts, and so does a disabled test.
+    pub count: usize,
 }
 
 impl Reports {
@@ -37,6 +39,7 @@ impl Reports {
             let title = case.attribute("name").unwrap_or_default();
             let method = title.split(['(', '[', '{', ' ']).next().unwrap_or_default();
             let has = |tag| case.children().any(|child| child.has_tag_name(tag));
+            self.count += 1;
             if !has("skipped") {
                 self.ran.insert(format!("{class}.{method}"));
             }

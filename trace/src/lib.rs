@@ -27,7 +27,7 @@ pub struct Brief {
     pub project_classes: FxHashSet<String>,
     /// Tests to remove from classes that do run, by owner.
     pub skipped_tests: HashMap<String, HashSet<String>>,
-    /// Of each owner that runs, lowest first. Empty where the build's own order stands.
+    /// Lowest first. Owners without one follow in the build's own order.
     pub class_ranks: HashMap<String, u32>,
     /// Of the known tests, for the owners whose tests may be reordered.
     pub test_ranks: HashMap<String, HashMap<String, u32>>,

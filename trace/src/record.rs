@@ -126,14 +126,16 @@ pub struct Node {
     pub method: Option<String>,
     /// It is one of several runs of a test, each with arguments of its own.
     pub has_arguments: bool,
-    /// The invocations, dynamic tests and other tests inside it, which a build's report lists one by one.
-    pub parts: u32,
+    /// How many tests a build's report counts it as.
+    pub invocations: u32,
     pub outcome: Outcome,
     pub micros: u64,
     /// The owner's tests cannot run apart.
     pub whole: bool,
     /// The classes whose static state it changed.
     pub wrote: Vec<String>,
+    /// It set a property, or changed a static field of the project's that an earlier test had read.
+    pub overwrites: bool,
 }
 
 /// When a test runs several times, the greatest outcome counts.

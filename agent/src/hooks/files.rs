@@ -187,7 +187,6 @@ fn resource(event: &Event, all: bool) -> Option<()> {
     let is_jdks =
         |loader: Object| JDK_LOADERS.contains(&&*event.recorder().classes.describe(loader.class()).1.name);
     let name = event.first.filter(|_| !event.second.is_some_and(is_jdks))?.text();
-    searches::begin(&name, "");
     let (caller, is_kept) = (event.caller()?, is_kept(event, &name));
     let caller = if is_kept { caller } else { event.deepen(caller) };
     // Spring reads tests' data as well as its own settings.

@@ -17,7 +17,12 @@ const FIELDS: &[&str] = &["privateGetDeclaredFields", "privateGetPublicFields", 
 
 pub const HOOKS: &[Hook] = &[
     Hook::new(CLASS, &["forName"], &[STRING]).on_entry(|event| look_up(event, true)),
-    Hook::new(&["java/lang/ClassLoader"], &["loadClass"], &[STRING]).on_entry(|event| look_up(event, false)),
+    Hook::new(&["java/lang/ClassLoader"], &["loadClass"], &[STRING])
+        .on_entry(|event| look_up(event, false))
+        .on_exit(|_| {
+            searches::end();
+            Some(())
+        }),
     Hook::new(CLASS, METHODS, &[This]).on_entry(|event| reflect(event, Members::Methods)),
     Hook::new(CLASS, FIELDS, &[This]).on_entry(|event| reflect(event, Members::Fields)),
     Hook::new(CLASS, &["privateGetDeclaredConstructors"], &[This])
@@ -33,7 +38,9 @@ pub const HOOKS: &[Hook] = &[
 
 fn look_up(event: &Event, initialise: bool) -> Option<()> {
     let class = event.first?.text().replace('.', "/");
-    searches::begin(&class, ".class");
+    if !initialise {
+        searches::begin(&class);
+    }
     let origin = Origin::of_caller(&class, &event.agent.brief);
     if matches!(origin, Origin::Jdk | Origin::BuildTool | Origin::JUnit) || class.starts_with('[') {
         return None;

@@ -43,7 +43,11 @@ fn read_property(event: &Event) -> Option<()> {
 
 fn write_property(event: &Event) -> Option<()> {
     let key = traced_key(event)?;
-    if matches!(event.caller()?.origin, Origin::Project | Origin::Library) {
+    let origin = event.caller()?.origin;
+    if origin == Origin::Project {
+        event.recorder().note_overwrite();
+    }
+    if matches!(origin, Origin::Project | Origin::Library) {
         event.recorder().publish(
             event.env,
             Key::Property(key.clone()),

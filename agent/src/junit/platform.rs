@@ -34,8 +34,7 @@ pub const HOOKS: &[Hook] = &[
                 .map(drop)
         }),
     Hook::new(LISTENER, &["executionStarted"], &[DESCRIPTOR]).on_entry(|e| enter(e, e.first?).map(drop)),
-    Hook::new(LISTENER, &["executionSkipped"], &[DESCRIPTOR])
-        .on_entry(|e| finish(e, e.first?, Outcome::Skipped)),
+    Hook::new(LISTENER, &["executionSkipped"], &[DESCRIPTOR]).on_entry(|e| skip(e, e.first?)),
     Hook::new(LISTENER, &["executionFinished"], &[DESCRIPTOR, RESULT])
         .on_entry(|e| finish(e, e.first?, outcome(e.second))),
     Hook::new(&["org/junit/platform/suite/engine/SuiteTestDescriptor"], &["discover"], &[This])
@@ -205,10 +204,33 @@ fn outcome(result: Option<Object>) -> Outcome {
     }
 }
 
+/// As opposed to a container.
+fn is_test(descriptor: Object) -> bool {
+    let kind = descriptor.call(c"getType", c"()Lorg/junit/platform/engine/TestDescriptor$Type;", &[]);
+    kind.and_then(|kind| kind.call_text(c"name")).is_some_and(|name| name != "CONTAINER")
+}
+
+/// Only a disabled class is reported, yet a build counts each test in it.
+fn skip(event: &Event, descriptor: Object) -> Option<()> {
+    match enter(event, descriptor)? {
+        Place::Container(_) => {
+            for child in children(descriptor).unwrap_or_default() {
+                skip(event, child);
+            }
+        }
+        Place::Test(id) if !is_test(descriptor) => event.recorder().node(id)?.invocations += 1,
+        _ => {}
+    }
+    finish(event, descriptor, Outcome::Skipped)
+}
+
 fn finish(event: &Event, descriptor: Object, outcome: Outcome) -> Option<()> {
     let place = enter(event, descriptor)?;
-    let is_part = matches!(place, Place::InTest(_)) && children(descriptor).is_some_and(|all| all.is_empty());
+    let is_counted = matches!(place, Place::Test(_) | Place::InTest(_)) && is_test(descriptor);
     let mut recorder = event.recorder();
+    if let (Place::Test(id) | Place::InTest(id), true) = (place, is_counted) {
+        recorder.node(id).into_iter().for_each(|node| node.invocations += 1);
+    }
     match place {
         Place::Container(id) | Place::Test(id) => {
             recorder.note_outcome(id, outcome);
@@ -216,12 +238,7 @@ fn finish(event: &Event, descriptor: Object, outcome: Outcome) -> Option<()> {
             // A retry can run the same descriptor again.
             descriptor.set_tag(0);
         }
-        Place::InTest(id) => {
-            recorder.node(id)?.parts += u32::from(is_part);
-            if outcome == Outcome::Failed {
-                recorder.note_outcome(id, outcome);
-            }
-        }
+        Place::InTest(id) if outcome == Outcome::Failed => recorder.note_outcome(id, outcome),
         Place::Jupiter | Place::Vintage | Place::OtherEngine if outcome == Outcome::Failed => {
             recorder.fail_jvm()
         }

@@ -210,7 +210,15 @@ fn describe(description: Object) -> Option<Node> {
     let has_arguments = method.is_some_and(|method| method.contains('['));
     let method = method.and_then(|method| method.split('[').next()).map(str::to_owned);
     let name = method.iter().fold(dotted(&class), |class, method| format!("{class}#{method}"));
-    Some(Node { owner: owner_of(&class).to_owned(), name, class, method, has_arguments, ..Node::default() })
+    Some(Node {
+        owner: owner_of(&class).to_owned(),
+        name,
+        class,
+        method,
+        has_arguments,
+        invocations: 1,
+        ..Node::default()
+    })
 }
 
 fn start_test(event: &Event, description: Object) -> Option<ScopeId> {

@@ -117,10 +117,13 @@ fn finish_work(event: &Event) -> Option<()> {
 
 fn report_test(event: &Event) -> Option<()> {
     let result = event.first?;
-    if let (Some(SUCCESS | SKIP), Some(Some(id))) =
-        (result.call_int(c"getStatus"), WORKING.with_borrow(|all| all.last().copied()))
+    // A result is reported to several kinds of listener in turn.
+    if let Some(Some(id)) = WORKING.with_borrow(|all| all.last().copied())
+        && matches!(result.call_int(c"getStatus"), Some(SUCCESS | SKIP))
+        && result.tag() == 0
     {
-        event.recorder().node(id).into_iter().for_each(|node| node.parts += 1);
+        result.set_tag(1);
+        event.recorder().node(id).into_iter().for_each(|node| node.invocations += 1);
     }
     report(event, result)
 }

@@ -21,7 +21,7 @@ use testsift_trace::{Brief, Members, Record, Role, Scope, ScopeId, TRACE_EXTENSI
 use crate::bridge::Page;
 use crate::classes::Classes;
 use crate::jvm::Env;
-use crate::state::State;
+use crate::state::{SlotId, State};
 use scopes::OpenScope;
 pub use sharing::Key;
 pub use symbols::Site;
@@ -43,6 +43,8 @@ pub struct Recorder {
     reflections: FxHashMap<(usize, Members), UseId>,
     shared: FxHashMap<Key, sharing::Shared>,
     state: State,
+    /// The test or container that first reached each static field.
+    first_readers: FxHashMap<SlotId, ScopeId>,
     workers: workers::Workers,
 }
 
@@ -63,6 +65,7 @@ impl Recorder {
             reflections: FxHashMap::default(),
             shared: FxHashMap::default(),
             state: State::default(),
+            first_readers: FxHashMap::default(),
             workers: workers::Workers::default(),
         })
     }

@@ -61,6 +61,12 @@ impl OpenScope {
         }
     }
 
+    pub fn note_overwrite(&mut self) {
+        if let Role::Test(node) | Role::Container(node) = &mut self.role {
+            node.overwrites = true;
+        }
+    }
+
     pub fn is_test(&self) -> bool {
         matches!(self.role, Role::Test(_))
     }

@@ -79,6 +79,10 @@ impl Recorder {
             .insert(key, Shared { latest, uses: FxHashSet::default(), inherits: FxHashSet::default() });
     }
 
+    pub fn note_overwrite(&mut self) {
+        self.open.iter_mut().for_each(OpenScope::note_overwrite);
+    }
+
     /// Writes a copy of the running scopes and those that wait for them.
     fn write_progress(&mut self, id: ScopeId, label: String, mut inherits: FxHashSet<ScopeId>) {
         let mut uses = FxHashSet::default();
@@ -180,6 +184,13 @@ impl Recorder {
                 && !node.wrote.contains(class)
             {
                 node.wrote.push(class.clone());
+            }
+            if self.open[index].node().is_some() && !field.is_empty() {
+                let id = self.open[index].id;
+                let was_read = *self.first_readers.entry(slot).or_insert(id) != id;
+                if was_read && finding.changed && self.classes.brief.project_classes.contains(class) {
+                    self.open[index].note_overwrite();
+                }
             }
             let mut sources = finding.writers;
             self.open[index].inherits.extend(&sources);

@@ -11,9 +11,11 @@ use crate::setup::Tool;
 pub const CASES: &[Case] = &[
     case!(failures_run_first_then_new_tests_then_the_quickest, [Maven, Gradle]),
     case!(junit_4_tests_are_ordered_too, [Maven, Gradle]),
+    case!(a_class_that_overwrites_what_another_read_stays_behind_it, [Maven, Gradle]),
     case!(an_order_that_the_user_declared_stands, [Maven, Gradle]),
 ];
 
+const PROPERTIES: &str = "src/test/resources/junit-platform.properties";
 const STEP: &str = r#"public class Step {
     static void take(String name, int millis) throws Exception {
         System.out.println("STEP " + name);
@@ -81,8 +83,23 @@ fn junit_4_tests_are_ordered_too(project: &mut Project) -> Result<()> {
     })
 }
 
+fn a_class_that_overwrites_what_another_read_stays_behind_it(project: &mut Project) -> Result<()> {
+    prepare(project)?;
+    project.write("main/Last.java", "public class Last { public static String name; }")?;
+    write_class(project, "", "A", &[4])?;
+    write_class(project, "", "B", &[0])?;
+    project.test_via_cli(&[])?;
+    project.edit("test/ATest.java", "400);", "400); assertNull(Last.name);")?;
+    project.edit("test/BTest.java", "000);", r#"000); Last.name = "B";"#)?;
+    // Whatever order the build finds them in, a declared one shows testsift the hazard.
+    let by_name = "junit.jupiter.testclass.order.default=org.junit.jupiter.api.ClassOrderer$ClassName";
+    project.write(PROPERTIES, by_name)?;
+    expect_order(&project.test_via_cli(&[])?, "A4 B0")?;
+    project.write(PROPERTIES, "")?;
+    expect_order(&project.test_via_cli(&[])?, "A4 B0")
+}
+
 fn an_order_that_the_user_declared_stands(project: &mut Project) -> Result<()> {
-    const PROPERTIES: &str = "src/test/resources/junit-platform.properties";
     prepare(project)?;
     write_class(project, "", "A", &[10, 2])?;
     write_class(project, "", "B", &[0])?;

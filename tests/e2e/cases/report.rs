@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Case, RUNS_ALL, RUNS_ONLY_ADD, case};
 use crate::build::{Build, Via};
+use crate::libraries::JUnit;
 use crate::project::Project;
 use crate::setup::Tool;
 
@@ -14,6 +15,7 @@ pub const CASES: &[Case] = &[
     case!(a_report_of_12_changes_selects_3_of_30_tests_and_covers_10, [Maven, Gradle]),
     case!(a_report_of_4_changes_covers_3_and_gates_the_build, [Maven, Gradle]),
     case!(a_report_counts_modules_without_tests_and_each_class_once, [Maven, Gradle], "core", "app", "tool"),
+    case!(the_skipped_tests_count_as_many_as_a_full_run, [Maven, Gradle]),
     case!(the_report_task_is_there_under_the_cli, [Gradle]),
 ];
 
@@ -145,4 +147,44 @@ fn the_report_task_is_there_under_the_cli(project: &mut Project) -> Result<()> {
     let build = project.test_via_cli(&["testsiftReport"])?;
     build.expect(RUNS_ONLY_ADD)?.expect(covered)?.expect("says: Reusing configuration cache")?;
     project.build(Via::Cli(&[]), &["testsiftReport", "--fail-under", "100"], &[])?.expect(covered).map(drop)
+}
+
+const SHAPES_TEST: &str = r#"public class ShapesTest {
+    @RepeatedTest(3) void repeated() { }
+    @Disabled @RepeatedTest(2) void disabled() { }
+    @TestFactory List<DynamicNode> empty() { return List.of(); }
+    @TestFactory DynamicNode grouped() {
+        var test = DynamicTest.dynamicTest("one", () -> { });
+        return DynamicContainer.dynamicContainer("group", List.of(test, test));
+    }
+}"#;
+
+fn the_skipped_tests_count_as_many_as_a_full_run(project: &mut Project) -> Result<()> {
+    let counts_add_up = |project: &mut Project| {
+        let (full, _) = project.report_after("test", &[])?;
+        let (_, report) = project.report_after("test", &[])?;
+        let tests = report["tests"].as_array().into_iter().flatten();
+        let skipped: u64 = tests
+            .filter(|test| test["status"] == "skipped")
+            .filter_map(|test| test["invocations"].as_u64())
+            .sum();
+        ensure!(skipped == full.tests.count as u64, "{skipped} are skipped, of {}", full.tests.count);
+        Ok(())
+    };
+    project.write("test/ShapesTest.java", SHAPES_TEST)?;
+    project.write(
+        "test/OffTest.java",
+        "@Disabled public class OffTest { @Test void a() { } @Test void b() { } }",
+    )?;
+    counts_add_up(project)?;
+    if project.tool == Tool::Gradle {
+        return Ok(());
+    }
+    Project::with(Tool::Maven, JUnit::TestNg, &[], |project| {
+        project.write(
+            "test/TwiceTest.java",
+            "public class TwiceTest { @Test(invocationCount = 2) public void a() { } }",
+        )?;
+        counts_add_up(project)
+    })
 }

@@ -23,7 +23,9 @@ final class ClassOrder {
 
   static void apply(Test test, Selection selection) {
     FileCollection folders = test.getTestClassesDirs();
-    if (!selection.ordered || !(test.getOptions() instanceof JUnitOptions) || isModule(folders)) {
+    if (selection.ordered == 0
+        || !(test.getOptions() instanceof JUnitOptions)
+        || isModule(folders)) {
       return;
     }
     FileTree all = folders.getAsFileTree();
@@ -31,7 +33,7 @@ final class ClassOrder {
     FileCollection ordered = folders.filter(folder -> false);
     for (String name : selection.runClasses) {
       String path = name.replace('.', '/') + ".class";
-      if (first.size() < MOST_ORDERED && first.add(path)) {
+      if (first.size() < Math.min(selection.ordered, MOST_ORDERED) && first.add(path)) {
         ordered = ordered.plus(all.matching((PatternFilterable files) -> files.include(path)));
       }
     }

@@ -27,6 +27,10 @@ final class Answer {
     return field(name).asBoolean();
   }
 
+  int number(String name) throws IOException {
+    return field(name).asInt();
+  }
+
   String stringOrNull(String name) throws IOException {
     JsonValue value = field(name);
     return value.isNull() ? null : value.asString();

@@ -15,8 +15,8 @@ public final class Selection {
   /** Whether any test is skipped, so that finding no test is no error. */
   public final boolean narrowed;
 
-  /** Whether {@link #runClasses} are to run in their order. */
-  public final boolean ordered;
+  /** How many of {@link #runClasses} are to run first, in that order. */
+  public final int ordered;
 
   final String run;
 
@@ -25,7 +25,7 @@ public final class Selection {
     skipClasses = new LinkedHashSet<>(answer.strings("skipClasses"));
     runClasses = new LinkedHashSet<>(answer.strings("runClasses"));
     narrowed = answer.bool("narrowed");
-    ordered = answer.bool("ordered");
+    ordered = answer.number("ordered");
     run = answer.stringOrNull("run");
   }
 
