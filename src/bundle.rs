@@ -27,14 +27,18 @@ pub const GRADLE_PLUGIN: Part = Part { name: "gradle-plugin.jar", bytes: embedde
 pub const GRADLE_INIT_SCRIPT: Part =
     Part { name: "testsift.gradle", bytes: include_bytes!("testsift.gradle") };
 
+/// testsift's part of the user's cache folder.
+pub fn cache_folder() -> Result<PathBuf> {
+    let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let cache = cache.or_else(|| Some(env::home_dir()?.join(".cache"))).context("there is no home folder")?;
+    Ok(cache.join("testsift"))
+}
+
 impl Part {
     /// Its path in the user's cache folder.
     pub fn unpack(&self) -> Result<PathBuf> {
         ensure!(!self.bytes.is_empty(), "this binary lacks {}; build it with `cargo xtask build`", self.name);
-        let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        let cache =
-            cache.or_else(|| Some(env::home_dir()?.join(".cache"))).context("there is no home folder")?;
-        let folder = cache.join("testsift").join(env!("TESTSIFT_BUNDLE_ID"));
+        let folder = cache_folder()?.join(env!("TESTSIFT_BUNDLE_ID"));
         let path = folder.join(self.name);
         // A JVM will not start with a damaged agent.
         if !fs::read(&path).is_ok_and(|bytes| bytes == self.bytes) {

@@ -1,20 +1,32 @@
 //! What testsift asks of git. Selection needs none of it.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::SystemTime;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 const SOURCES: [&str; 4] = ["*.java", "*.kt", "*.groovy", "*.scala"];
 
-/// What git printed, if it succeeded.
-fn git(root: &Path, arguments: &[&str]) -> Option<String> {
+/// Set in a hook. They would point a command in another checkout at the hook's own.
+pub const LOCATION_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
+
+/// What git printed, or else its complaint.
+pub fn run(root: &Path, arguments: &[impl AsRef<OsStr>]) -> Result<String> {
     let mut git = Command::new("git");
-    git.arg("--no-optional-locks").args(arguments).current_dir(root).stderr(Stdio::null());
-    let output = git.output().ok().filter(|output| output.status.success())?;
-    Some(String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
+    git.arg("--no-optional-locks").args(arguments).current_dir(root);
+    for name in LOCATION_VARIABLES {
+        git.env_remove(name);
+    }
+    let output = git.output().context("cannot start git")?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim().replace('\n', " "));
+    Ok(String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
+}
+
+fn git(root: &Path, arguments: &[&str]) -> Option<String> {
+    run(root, arguments).ok()
 }
 
 fn line(file: &Path) -> Option<String> {

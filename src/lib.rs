@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod baseline;
+mod build_tool;
 mod bundle;
 pub mod cli;
 mod diff;
@@ -10,6 +11,7 @@ mod git;
 mod outline;
 mod protocol;
 mod record;
+mod replay;
 pub mod report;
 mod select;
 mod settings;

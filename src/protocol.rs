@@ -54,13 +54,15 @@ pub struct Request {
     pub settings: BTreeMap<String, String>,
     #[serde(default)]
     pub flags: Vec<Flag>,
+    #[serde(default)]
+    pub gathering_micros: u64,
 }
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Answer {
     version: u32,
-    lines: Vec<String>,
+    pub lines: Vec<String>,
     pub jvm_arg: Option<String>,
     pub run: Option<PathBuf>,
     pub skip_classes: Vec<String>,

@@ -3,6 +3,7 @@
 mod baseline;
 mod diff;
 mod names;
+mod replay;
 mod report;
 mod run;
 mod status;
@@ -11,7 +12,7 @@ mod why;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -19,6 +20,7 @@ use clap::{Parser, Subcommand, ValueEnum};
 
 use crate::baseline::observe_folders;
 use crate::protocol::{Answer, Mode};
+use crate::replay::Stopwatch;
 use crate::report::closing_line;
 use crate::store::{self, Store};
 use crate::{record, select, words};
@@ -42,6 +44,8 @@ enum Command {
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<OsString>,
     },
+    /// Replay recent commits with and without selection: testsift replay --commits 50 -- mvn test
+    Replay(replay::Options),
     /// Say why a test ran or was skipped
     Why {
         /// A class or a method: FooTest, FooTest.adds or com.example.FooTest#adds
@@ -107,19 +111,26 @@ fn print(lines: &[String]) -> Result<()> {
 fn execute(command: Command) -> Result<Vec<String>> {
     let root = || anyhow::Ok(Store::find_root(&std::env::current_dir()?)?.to_owned());
     let json = |answer: Answer| Ok(vec![serde_json::to_string(&answer)?]);
+    let stopwatch = Stopwatch::of_this_build();
     let lines = match command {
         Command::Select => {
             let request = serde_json::from_str(&io::read_to_string(io::stdin())?);
-            return json(select::plan(&request.context("stdin holds no plugin's request")?)?);
+            let request = request.context("stdin holds no plugin's request")?;
+            let select = || select::plan(&request);
+            return json(stopwatch.map_or_else(select, |watch| watch.select(&request, select))?);
         }
         Command::Record { run, outcome } => {
-            return json(Answer::saying(record::record(&run, outcome == TaskOutcome::Passed)?));
+            let record = |run: &Path| record::record(run, outcome == TaskOutcome::Passed);
+            let lines = stopwatch.map_or_else(|| record(&run), |watch| watch.record(&run, record))?;
+            return json(Answer::saying(lines));
         }
         Command::Observe { task, folders } => {
             let root = std::env::current_dir()?;
-            let store = observe_folders(&root, &task, &folders)?;
-            return json(Answer::saying(store.and_then(|store| closing_line(&store, &root))));
+            let observe =
+                || Ok(observe_folders(&root, &task, &folders)?.and_then(|store| closing_line(&store, &root)));
+            return json(Answer::saying(stopwatch.map_or_else(observe, |watch| watch.observe(observe))?));
         }
+        Command::Replay(options) => return replay::replay(options).map(|()| Vec::new()),
         Command::Report(options) => return report::report(&root()?, &options).map(|()| Vec::new()),
         Command::Baseline(action) => baseline::baseline(&root()?, action)?,
         Command::Who { method } => who::who(&root()?, &method)?,

@@ -1,24 +1,15 @@
 //! `testsift run`: starts a build with the plugin added from outside.
 
 use std::env;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Error, Result, bail};
+use anyhow::{Context, Error, Result, anyhow};
 use clap::ValueEnum;
 
-use crate::bundle;
+use crate::build_tool::Tool;
 use crate::protocol::Mode;
-
-const EXTENSIONS: &str = "-Dmaven.ext.class.path=";
-
-#[derive(Clone, Copy)]
-enum Tool {
-    Maven,
-    Gradle,
-}
 
 /// Becomes the build, so that signals and the exit status are the build's own. Returns only if it cannot.
 pub fn replace_with_build(mode: Option<Mode>, command: &[OsString]) -> Error {
@@ -29,14 +20,8 @@ pub fn replace_with_build(mode: Option<Mode>, command: &[OsString]) -> Error {
 }
 
 fn build_command(mode: Option<Mode>, command: &[OsString]) -> Result<Command> {
-    // The tool need not come first: `nice ./gradlew test`.
-    let Some((at, tool)) = command.iter().enumerate().find_map(|(at, word)| Some((at, tool_named(word)?)))
-    else {
-        bail!(
-            "`{}` is not Maven or Gradle; run mvn, mvnw, gradle or gradlew, or add the plugin to the build",
-            command[0].display()
-        );
-    };
+    let (at, tool) =
+        Tool::find(command).map_err(|error| anyhow!("{error}, or add the plugin to the build"))?;
     let (program, arguments) = command.split_at(at + 1);
     let mut arguments = arguments.to_vec();
     let typed = mode.and_then(|mode| Some(mode.to_possible_value()?.get_name().to_owned()));
@@ -45,7 +30,7 @@ fn build_command(mode: Option<Mode>, command: &[OsString]) -> Result<Command> {
     let is_overridden =
         arguments.iter().any(|argument| argument.to_string_lossy().contains("testsift.mode="));
     if (!is_off || is_overridden)
-        && let Err(error) = add_plugin(tool, &mut arguments)
+        && let Err(error) = tool.add_plugin(&mut arguments)
     {
         eprintln!("testsift  running all tests: {error:#}");
     }
@@ -55,31 +40,4 @@ fn build_command(mode: Option<Mode>, command: &[OsString]) -> Result<Command> {
         build.env("TESTSIFT_BINARY", env::current_exe().context("cannot find this binary")?);
     }
     Ok(build)
-}
-
-fn tool_named(word: &OsStr) -> Option<Tool> {
-    match Path::new(word).file_name()?.to_str()? {
-        "mvn" | "mvnw" | "mvnd" => Some(Tool::Maven),
-        "gradle" | "gradlew" => Some(Tool::Gradle),
-        _ => None,
-    }
-}
-
-fn add_plugin(tool: Tool, arguments: &mut Vec<OsString>) -> Result<()> {
-    match tool {
-        Tool::Maven => {
-            let plugin = bundle::MAVEN_PLUGIN.unpack()?;
-            match arguments.iter_mut().rfind(|argument| argument.to_string_lossy().starts_with(EXTENSIONS)) {
-                Some(own) => own.extend([OsStr::new(":"), plugin.as_os_str()]),
-                None => {
-                    arguments.insert(0, [OsStr::new(EXTENSIONS), plugin.as_os_str()].into_iter().collect())
-                }
-            }
-        }
-        Tool::Gradle => {
-            bundle::GRADLE_PLUGIN.unpack()?;
-            arguments.splice(..0, ["--init-script".into(), bundle::GRADLE_INIT_SCRIPT.unpack()?.into()]);
-        }
-    }
-    Ok(())
 }

@@ -22,6 +22,7 @@ mod diff;
 mod hierarchies;
 mod odd_classes;
 mod project;
+mod replay;
 mod report;
 mod sample;
 mod store;
@@ -43,12 +44,13 @@ fn main() -> ExitCode {
         commands::traced_trials(),
         baselines::trials(),
         coverage::trials(),
+        replay::bundled_trials(),
         report::trials(),
         odd_classes::trials(),
         store::trials(),
         why::trials(),
     ];
     let traced = traced.into_iter().flatten().map(|trial| trial.with_ignored_flag(!is_built));
-    let trials = traced.chain(commands::trials()).chain(diff::trials()).collect();
+    let trials = traced.chain(commands::trials()).chain(diff::trials()).chain(replay::trials()).collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

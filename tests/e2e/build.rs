@@ -38,11 +38,7 @@ pub struct Build {
 
 impl Project {
     pub fn build(&mut self, via: Via, arguments: &[&str], variables: &[(&str, &str)]) -> Result<Build> {
-        let vendor = self.build_vendor_jar()?;
-        match self.tool {
-            Tool::Maven => maven::write_poms(self, vendor)?,
-            Tool::Gradle => gradle::write_scripts(self, vendor)?,
-        }
+        self.write_build_files()?;
         self.builds += 1;
         let log = self.folder.join(format!("run-{}.log", self.builds));
 
@@ -63,7 +59,15 @@ impl Project {
         })
     }
 
-    fn command(&self, via: Via) -> Result<Command> {
+    pub fn write_build_files(&self) -> Result<()> {
+        let vendor = self.build_vendor_jar()?;
+        match self.tool {
+            Tool::Maven => maven::write_poms(self, vendor),
+            Tool::Gradle => gradle::write_scripts(self, vendor),
+        }
+    }
+
+    pub fn command(&self, via: Via) -> Result<Command> {
         let (tool, options): (_, &[_]) = match self.tool {
             Tool::Maven => (&SETUP.maven, &["-B", "-ntp", "-fae"]),
             Tool::Gradle => (&SETUP.gradle, &["--continue", "--configuration-cache", "--warning-mode=fail"]),

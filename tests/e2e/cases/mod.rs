@@ -4,6 +4,7 @@ mod failures;
 mod modes;
 mod order;
 mod own_settings;
+mod replay;
 mod report;
 mod ways_in;
 
@@ -50,10 +51,17 @@ macro_rules! case {
 use case;
 
 pub fn trials() -> Vec<Trial> {
-    let cases =
-        [ways_in::CASES, order::CASES, modes::CASES, own_settings::CASES, failures::CASES, report::CASES]
-            .into_iter()
-            .flatten();
+    let cases = [
+        ways_in::CASES,
+        order::CASES,
+        modes::CASES,
+        own_settings::CASES,
+        failures::CASES,
+        report::CASES,
+        replay::CASES,
+    ]
+    .into_iter()
+    .flatten();
     cases
         .flat_map(|case| {
             case.tools.iter().map(move |&tool| {

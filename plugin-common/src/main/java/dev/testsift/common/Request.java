@@ -30,6 +30,9 @@ public final class Request {
   public final Map<String, String> settings = new TreeMap<>();
   private final Set<Flag> flags = EnumSet.noneOf(Flag.class);
 
+  /** By {@link System#nanoTime}. */
+  long gatheringStarted;
+
   public void flagIf(Flag flag, boolean seen) {
     if (seen) {
       flags.add(flag);
@@ -52,7 +55,8 @@ public final class Request {
             .add("environment", object(environment))
             .add("filter", object(filter))
             .add("settings", object(settings))
-            .add("flags", array(flags, Flag::wireName));
+            .add("flags", array(flags, Flag::wireName))
+            .add("gatheringMicros", (System.nanoTime() - gatheringStarted) / 1000);
     if (mode != null) {
       json.add("mode", mode);
     }

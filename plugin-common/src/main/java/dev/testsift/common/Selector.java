@@ -36,7 +36,9 @@ public final class Selector {
    */
   public Optional<Run> select(String mode, Callable<Optional<Request>> facts, Narrowing narrowing) {
     try {
+      long started = System.nanoTime();
       Optional<Request> request = facts.call();
+      request.ifPresent(it -> it.gatheringStarted = started);
       return request.isPresent() ? select(mode, request.get(), narrowing) : Optional.empty();
     } catch (Exception | LinkageError e) {
       warn("running all tests", e);
