@@ -52,6 +52,7 @@ impl Replayer<'_> {
             (true, _) => (Status::DoesNotBuild, Some(&plain.log)),
             (_, true) => (Status::BreaksWithSelection, Some(&selected.log)),
             _ if plain.task_micros.is_empty() => (Status::RunsNoTests, Some(&plain.log)),
+            _ if selected.task_micros.is_empty() => (Status::RunsNoTests, Some(&selected.log)),
             _ if last.is_none() => (Status::Recorded, None),
             _ if reused.is_some() => (Status::Reused, None),
             _ => (Status::Measured, None),

@@ -30,6 +30,7 @@ impl Failures {
         selected: &Build,
         repeat_plain: impl FnOnce() -> Result<Build>,
     ) -> Result<Self> {
+        let caught = Vec::from_iter(&plain.reports.failed & &selected.reports.failed);
         let (plain, selected) = (failures(plain), failures(selected));
         let suspects = &plain - &selected;
         let mut cleared = BTreeSet::new();
@@ -41,7 +42,7 @@ impl Failures {
             }
         }
         Ok(Self {
-            caught: Vec::from_iter(&plain & &selected),
+            caught,
             missed: Vec::from_iter(&suspects - &cleared),
             flaky: Vec::from_iter(cleared),
             only_with_selection: Vec::from_iter(&selected - &plain),

@@ -67,7 +67,9 @@ impl Stopwatch {
     /// `None` unless a replay started the build.
     pub fn of_this_build() -> Option<Self> {
         [Side::Plain, Side::Selected].into_iter().find_map(|side| {
-            Some(Self { side, laps: env::var_os(side.variable())?.into(), called_at: now() })
+            // Gradle's daemon empties an earlier build's variables instead of removing them.
+            let laps = env::var_os(side.variable()).filter(|laps| !laps.is_empty())?;
+            Some(Self { side, laps: laps.into(), called_at: now() })
         })
     }
 
