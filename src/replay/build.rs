@@ -44,12 +44,13 @@ impl Build {
         let started = Instant::now();
         let succeeded = wait_for(command.stdin(workspace.shared_lock()?), &log)?.success();
         let build_micros = started.elapsed().as_micros() as u64;
+        let laps = Lap::read_all(&laps)?;
 
         let reports = Reports::read(copy)?;
         let figures = Figures { tests: reports.ran, build_micros, ..Figures::default() };
         let (mut build, mut tasks) =
             (Self { succeeded, figures, reports, log, ..Self::default() }, Vec::new());
-        for lap in Lap::read_all(&laps)? {
+        for lap in laps {
             let figures = &mut build.figures;
             figures.test_phase_micros += lap.between_calls;
             match side {

@@ -42,6 +42,7 @@ pub struct Lap {
     pub between_calls: u64,
     pub said: Vec<String>,
     answered_at: u64,
+    awaits_record: bool,
     run: Option<PathBuf>,
 }
 
@@ -87,6 +88,7 @@ impl Stopwatch {
             task: Some(Task { root, name, is_planned }),
             own: request.gathering_micros,
             said: answer.lines.clone(),
+            awaits_record: true,
             run: answer.run.take(),
             ..Lap::default()
         };
@@ -101,8 +103,7 @@ impl Stopwatch {
         file: &Path,
         record: impl FnOnce(&Path) -> Result<Vec<String>>,
     ) -> Result<Vec<String>> {
-        let mut lap = Lap::read(file)?;
-        lap.between_calls = self.called_at.saturating_sub(lap.answered_at);
+        let mut lap = Lap::read(file, self.called_at)?;
         let lines = lap.run.as_deref().map_or(Ok(Vec::new()), record);
         let said = match &lines {
             Ok(lines) => lines.clone(),
@@ -132,14 +133,19 @@ impl Stopwatch {
 }
 
 impl Lap {
-    fn read(file: &Path) -> Result<Self> {
-        Ok(serde_json::from_slice(&fs::read(file)?)?)
+    /// If its task is still open, that ends at the given time.
+    fn read(file: &Path, ended_at: u64) -> Result<Self> {
+        let mut lap: Self = serde_json::from_slice(&fs::read(file)?)?;
+        if std::mem::take(&mut lap.awaits_record) {
+            lap.between_calls = ended_at.saturating_sub(lap.answered_at);
+        }
+        Ok(lap)
     }
 
-    /// In the order in which the tasks started.
+    /// Those of a build that has just ended, in the order in which the tasks started.
     pub fn read_all(folder: &Path) -> Result<Vec<Self>> {
         let files = walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name();
-        files.into_iter().map(|file| Self::read(file?.path())).collect()
+        files.into_iter().map(|file| Self::read(file?.path(), now())).collect()
     }
 }
 
