@@ -9,6 +9,7 @@ use super::LatestBuild;
 use super::layout::{compiled_modules, is_deleted};
 use crate::fingerprint::Code;
 use crate::outline::{Outline, outline, read_code};
+use crate::select::Plan;
 use crate::store::Store;
 
 pub struct Module {
@@ -26,7 +27,9 @@ pub struct Project {
 impl Project {
     pub fn read(store: &Store, root: &Path) -> Result<Self> {
         let known = store.latest_build::<LatestBuild>()?.modules;
-        ensure!(!known.is_empty(), "no build has shown its classes yet; run `testsift run -- mvn test`");
+        // A project may consist of tests alone.
+        let is_built = !known.is_empty() || !store.last_plans::<Plan>()?.is_empty();
+        ensure!(is_built, "no build has shown its classes yet; run `testsift run -- mvn test`");
         let mut project = Self { modules: BTreeMap::new(), uncompiled: Vec::new() };
         for (folder, state) in
             known.into_iter().filter(|(folder, it)| it.is_reached || !is_deleted(&root.join(folder)))
@@ -39,7 +42,10 @@ impl Project {
                 project.modules.insert(folder, Module { outline: outline(&code), code });
             }
         }
-        ensure!(!project.modules.is_empty(), "the project's classes are gone; compile it first");
+        ensure!(
+            !project.modules.is_empty() || project.uncompiled.is_empty(),
+            "the project's classes are gone; compile it first"
+        );
         Ok(project)
     }
 

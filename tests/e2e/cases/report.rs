@@ -152,7 +152,6 @@ fn the_report_task_is_there_under_the_cli(project: &mut Project) -> Result<()> {
 const SHAPES_TEST: &str = r#"public class ShapesTest {
     @RepeatedTest(3) void repeated() { }
     @Disabled @RepeatedTest(2) void disabled() { }
-    @TestFactory List<DynamicNode> empty() { return List.of(); }
     @TestFactory DynamicNode grouped() {
         var test = DynamicTest.dynamicTest("one", () -> { });
         return DynamicContainer.dynamicContainer("group", List.of(test, test));
@@ -176,10 +175,15 @@ fn the_skipped_tests_count_as_many_as_a_full_run(project: &mut Project) -> Resul
         "test/OffTest.java",
         "@Disabled public class OffTest { @Test void a() { } @Test void b() { } }",
     )?;
-    counts_add_up(project)?;
     if project.tool == Tool::Gradle {
-        return Ok(());
+        return counts_add_up(project);
     }
+    // Gradle counts such a factory as a test, and Surefire does not.
+    project.write(
+        "test/EmptyTest.java",
+        "public class EmptyTest { @TestFactory List<DynamicNode> none() { return List.of(); } }",
+    )?;
+    counts_add_up(project)?;
     Project::with(Tool::Maven, JUnit::TestNg, &[], |project| {
         project.write(
             "test/TwiceTest.java",
