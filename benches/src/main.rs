@@ -7,6 +7,7 @@ mod overhead;
 mod process;
 mod protocol;
 mod report;
+mod scale;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -32,6 +33,8 @@ enum Instrument {
     Audit(audit::Options),
     /// Compare orders of the selected tests by their time to an audited mutant's first failure
     Order(audit::order::Options),
+    /// Time the binary on a made-up project of any size
+    Scale(scale::Options),
 }
 
 fn main() -> ExitCode {
@@ -54,5 +57,6 @@ fn run(arguments: Arguments) -> Result<bool> {
         Instrument::Overhead(options) => overhead::run(&testsift, &options),
         Instrument::Audit(options) => audit::run(&testsift, &options),
         Instrument::Order(options) => audit::order::run(&testsift, &options),
+        Instrument::Scale(options) => scale::run(&testsift, &options),
     }
 }

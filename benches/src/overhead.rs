@@ -105,7 +105,7 @@ fn unchanged_build(checkout: &Checkout) -> Result<bool> {
     Ok(is_idle)
 }
 
-fn spread(values: impl Iterator<Item = f64>) -> String {
+pub fn spread(values: impl Iterator<Item = f64>) -> String {
     let mut values: Vec<_> = values.collect();
     values.sort_by(f64::total_cmp);
     let last = values.len() - 1;

@@ -32,7 +32,8 @@ pub struct Request {
 #[serde(rename_all = "camelCase")]
 pub struct Answer {
     pub lines: Vec<String>,
-    run: Option<PathBuf>,
+    pub jvm_arg: Option<String>,
+    pub run: Option<PathBuf>,
     pub skip_classes: BTreeSet<String>,
     pub run_classes: BTreeSet<String>,
     pub skip_tests: BTreeSet<String>,
@@ -55,6 +56,12 @@ impl Request {
 
     /// Nothing is recorded afterwards, so the traces stay as they are.
     pub fn select(&self, testsift: &Path) -> Result<Answer> {
+        let answer = self.start_run(testsift)?;
+        answer.run.iter().try_for_each(fs::remove_dir_all)?;
+        Ok(answer)
+    }
+
+    pub fn start_run(&self, testsift: &Path) -> Result<Answer> {
         let mut command = Command::new(testsift);
         command.arg("select").current_dir(&self.module).stdin(File::open(&self.file)?);
         let start = Instant::now();
@@ -63,9 +70,6 @@ impl Request {
         process::ensure_not_interrupted()?;
         ensure!(output.status.success(), "select failed: {}", String::from_utf8_lossy(&output.stderr).trim());
         let answer: Answer = serde_json::from_slice(&output.stdout).context("cannot read select's answer")?;
-        if let Some(run) = &answer.run {
-            fs::remove_dir_all(run)?;
-        }
         // Such an answer runs everything, but would read as one that runs nothing.
         let is_untraced = answer.run_classes.is_empty() && answer.skip_classes.is_empty();
         ensure!(!is_untraced, "select names no test class: {}", answer.lines.join("; "));
