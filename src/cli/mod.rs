@@ -6,6 +6,7 @@ mod names;
 mod replay;
 mod report;
 mod run;
+mod setup;
 mod status;
 mod who;
 mod why;
@@ -70,6 +71,8 @@ enum Command {
     Status,
     /// Delete all traces and baselines, so that the next build runs every test
     Clean,
+    #[command(flatten)]
+    Setup(setup::Command),
     /// For the plugins: read a request from stdin, and answer which tests to run, as JSON
     Select,
     /// For the plugins: move a finished run's traces into the store
@@ -113,6 +116,7 @@ fn execute(command: Command) -> Result<Vec<String>> {
     let json = |answer: Answer| Ok(vec![serde_json::to_string(&answer)?]);
     let stopwatch = Stopwatch::of_this_build();
     let lines = match command {
+        Command::Setup(command) => return setup::execute(command),
         Command::Select => {
             let request = serde_json::from_str(&io::read_to_string(io::stdin())?);
             let request = request.context("stdin holds no plugin's request")?;
