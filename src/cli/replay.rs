@@ -18,6 +18,9 @@ pub struct Options {
     /// Run all tests at every commit, also where their inputs are unchanged
     #[arg(long)]
     measure_all: bool,
+    /// Also build each commit with another selector, by this command line. Can be repeated
+    #[arg(long = "peer", value_name = "COMMAND")]
+    peers: Vec<String>,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
@@ -36,6 +39,7 @@ pub fn replay(options: Options) -> Result<()> {
     let source = Source::around(&std::env::current_dir()?)?;
     let order = Order {
         command: options.command,
+        peers: options.peers,
         folder: source.build_folder.clone(),
         commits: source.commits(&options.until, options.commits as usize)?,
         measure_all: options.measure_all,

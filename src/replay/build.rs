@@ -38,7 +38,7 @@ impl Build {
         workspace: &Workspace,
         log: PathBuf,
     ) -> Result<(Self, Vec<Task>)> {
-        let laps = workspace.folder.join(side.name()).join(".laps");
+        let laps = workspace.folder.join(&copy.side).join(".laps");
         empty_folder(&laps)?;
         Stopwatch::attach(&mut command, side, &laps);
         let started = Instant::now();

@@ -12,17 +12,19 @@ use super::copy::ScratchCopy;
 use super::failures::Failures;
 use super::impact::Impact;
 use super::model::{Row, Status};
+use super::peer::{self, Peer, PeerBuild};
 use super::progress::{LastBuilt, Progress};
 use super::stopwatch::{Side, Task};
 use super::workspace::Workspace;
 use super::{Source, say};
 use crate::select::Plan;
-use crate::store::Store;
+use crate::store::{self, Store};
 use crate::words;
 
 pub struct Replayer<'a> {
     pub source: &'a Source,
     pub command: &'a BuildCommand,
+    pub peers: &'a [Peer],
     pub workspace: &'a Workspace,
 }
 
@@ -30,20 +32,21 @@ impl Replayer<'_> {
     /// A commit that is not counted leaves `last_built` alone, so its work is no gift to the next.
     pub fn next_commit(&self, progress: &mut Progress) -> Result<Row> {
         let (index, last) = (progress.rows.len(), progress.last_built.as_ref());
-        let copy = self.check_out(Side::Selected, progress)?;
+        let copy = self.check_out(Side::Selected.name(), progress)?;
         if let Some(missing) = self.command.missing_in(&copy.top.join(&self.source.build_folder)) {
             let cause = format!("it has no {}", missing.strip_prefix(&copy.top)?.display());
             return Ok(Row { cause: Some(cause), ..Row::new(progress.current(), Status::DoesNotBuild) });
         }
-        last.map_or(Ok(()), |last| self.workspace.restore_stores(&copy, last.index))?;
+        last.map_or(Ok(()), |last| self.workspace.restore_records(&copy, last.index))?;
         // Selection goes first, so any download or cold cache counts against it.
-        let (selected, tasks) = self.build(Side::Selected, &copy, progress, "selected")?;
-        self.workspace.save_stores(&copy, index)?;
+        let (selected, tasks) = self.build(self.command, Side::Selected, &copy, progress, "selected")?;
+        // There is a store for each build in the checkout, such as Gradle's included builds.
+        self.workspace.save_records(&copy, &format!("**/{}/**", store::FOLDER), index)?;
         let impacts = if selected.is_broken() { BTreeMap::new() } else { impacts(&tasks, &copy, last)? };
 
         let build_plainly = |label| {
-            let copy = self.check_out(Side::Plain, progress)?;
-            Ok(self.build(Side::Plain, &copy, progress, label)?.0)
+            let copy = self.check_out(Side::Plain.name(), progress)?;
+            Ok(self.build(self.command, Side::Plain, &copy, progress, label)?.0)
         };
         let reused = last.filter(|last| !progress.order.measure_all && can_reuse(last, &selected, &impacts));
         let plain = reused.map_or_else(|| build_plainly("plain"), |last| Ok(last.plain.clone()))?;
@@ -57,7 +60,11 @@ impl Replayer<'_> {
             _ if reused.is_some() => (Status::Reused, None),
             _ => (Status::Measured, None),
         };
+        let peers = self.peers.iter().filter(|_| log.is_none());
+        let peers =
+            peers.map(|peer| Ok(PeerBuild::of(&self.build_peer(peer, progress)?, &plain, &failures.caught)));
         let row = Row {
+            peers: peers.collect::<Result<_>>()?,
             cause: log.map(|log| format!("see {}", log.display())),
             plain: Some(plain.figures),
             selected: Some(selected.figures),
@@ -73,16 +80,22 @@ impl Replayer<'_> {
         Ok(row)
     }
 
-    fn check_out(&self, side: Side, progress: &Progress) -> Result<ScratchCopy> {
-        ScratchCopy::at_commit(
-            self.source,
-            &self.workspace.folder.join(side.name()),
-            &progress.current().commit,
-        )
+    fn build_peer(&self, peer: &Peer, progress: &Progress) -> Result<Build> {
+        let copy = self.check_out(&peer.name, progress)?;
+        let last = progress.last_built.as_ref();
+        last.map_or(Ok(()), |last| self.workspace.restore_records(&copy, last.index))?;
+        let (build, _) = self.build(&peer.command, Side::Plain, &copy, progress, &peer.name)?;
+        self.workspace.save_records(&copy, peer::RECORDS, progress.rows.len())?;
+        Ok(build)
+    }
+
+    fn check_out(&self, side: &str, progress: &Progress) -> Result<ScratchCopy> {
+        ScratchCopy::at_commit(self.source, &self.workspace.folder, side, &progress.current().commit)
     }
 
     fn build(
         &self,
+        command: &BuildCommand,
         side: Side,
         copy: &ScratchCopy,
         progress: &Progress,
@@ -92,7 +105,7 @@ impl Replayer<'_> {
         let commit = words::commit(&progress.current().commit);
         let log =
             self.workspace.folder.join(format!("logs/{:03}-{commit}-{label}.log", progress.rows.len() + 1));
-        let command = self.command.in_folder(&copy.top.join(&self.source.build_folder));
+        let command = command.in_folder(&copy.top.join(&self.source.build_folder));
         Build::run(command, side, copy, self.workspace, log)
     }
 }

@@ -11,12 +11,15 @@ use super::workspace::{empty_folder, remove_if_there};
 use crate::git;
 
 pub struct ScratchCopy {
+    /// The side's name.
+    pub side: String,
     pub top: PathBuf,
 }
 
 impl ScratchCopy {
     /// Holds the commit's files and nothing else, so that every build compiles from scratch.
-    pub fn at_commit(source: &Source, home: &Path, commit: &str) -> Result<Self> {
+    pub fn at_commit(source: &Source, folder: &Path, side: &str, commit: &str) -> Result<Self> {
+        let home = &folder.join(side);
         // Gradle names a project after its folder.
         let top = home.join(source.top.file_name().unwrap_or("checkout".as_ref()));
         if !top.exists() {
@@ -32,7 +35,7 @@ impl ScratchCopy {
         )
         .and_then(|_| git::run(&top, &["clean", "--quiet", "-ffdx"]))
         .with_context(|| format!("cannot check out {commit} in {}", top.display()))?;
-        Ok(Self { top })
+        Ok(Self { side: side.into(), top })
     }
 
     /// The files that the build wrote and that match a pattern, relative to the top.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bound::Bound;
 use super::failures::Failures;
+use super::peer::PeerBuild;
 use super::progress::Progress;
 use super::source::Commit;
 use super::totals::Totals;
@@ -32,6 +33,8 @@ pub struct Row {
     pub plain: Option<Figures>,
     pub selected: Option<Figures>,
     pub bound: Option<Bound>,
+    /// In the order of their commands, unless the commit is not counted.
+    pub peers: Vec<PeerBuild>,
     pub failures: Failures,
     pub said: Vec<String>,
 }
@@ -73,6 +76,7 @@ impl Row {
             plain: None,
             selected: None,
             bound: None,
+            peers: Vec::new(),
             failures: Failures::default(),
             said: Vec::new(),
         }
@@ -86,7 +90,7 @@ impl Report {
             command: progress.order.command.clone(),
             complete: progress.rows.len() == progress.order.commits.len(),
             commits: progress.rows.clone(),
-            totals: Totals::of(&progress.rows),
+            totals: Totals::of(&progress.rows, &progress.order.peers),
         }
     }
 

@@ -14,6 +14,8 @@ use crate::words;
 #[derive(Serialize, Deserialize)]
 pub struct Order {
     pub command: Vec<String>,
+    /// The command lines of other selectors.
+    pub peers: Vec<String>,
     /// Where the build starts, relative to the checkout's top.
     pub folder: PathBuf,
     /// Oldest first.
@@ -45,6 +47,8 @@ impl Order {
     pub fn conflict(&self, new: &Self) -> Option<String> {
         if self.command != new.command {
             Some(format!("another command, `{}`", self.command.join(" ")))
+        } else if self.peers != new.peers {
+            Some(format!("other peers, {:?}", self.peers))
         } else if self.folder != new.folder {
             Some(format!("the build in another folder, ./{}", self.folder.display()))
         } else if self.commits != new.commits {

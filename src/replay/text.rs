@@ -34,6 +34,22 @@ impl Report {
             add("", against(phase, bound.micros, "the class-level bound"));
             add("", against(phase, bound.with_start_up_micros, "that bound with JVM start-up"));
             add("whole build", against(selected.build_micros, plain.build_micros, "plain"));
+            for (peer, position) in totals.peers.iter().zip(1..) {
+                let (own, tests) = (peer.figures, count(peer.figures.tests, "test"));
+                let missed = count(peer.missed, "failure");
+                add(
+                    &format!("peer {position}"),
+                    format!("`{}` ran {tests} and missed {missed}", peer.command),
+                );
+                add("", against(phase, own.test_phase_micros, "its test phase"));
+                add("", against(selected.build_micros, own.build_micros, "its whole build"));
+                if peer.not_built > 0 {
+                    add(
+                        "",
+                        format!("it did not build {}, taken at plain times", count(peer.not_built, "commit")),
+                    );
+                }
+            }
         }
         let recording = self.commits.iter().find(|row| row.status == Status::Recorded);
         if let Some((selected, plain)) = recording.and_then(|row| row.selected.zip(row.plain)) {

@@ -14,16 +14,36 @@ pub struct Totals {
     pub plain: Figures,
     pub selected: Figures,
     pub bound: Bound,
+    pub peers: Vec<PeerTotals>,
     pub caught: usize,
     pub missed: usize,
     pub flaky: usize,
     pub only_with_selection: usize,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PeerTotals {
+    pub command: String,
+    #[serde(flatten)]
+    pub figures: Figures,
+    pub not_built: usize,
+    pub missed: usize,
+}
+
 impl Totals {
-    pub fn of(rows: &[Row]) -> Self {
+    pub fn of(rows: &[Row], peers: &[String]) -> Self {
         let compared = || rows.iter().filter(|row| row.status.is_compared());
         let failures = || rows.iter().map(|row| &row.failures);
+        let peer = |(at, command): (usize, &String)| {
+            let builds = || compared().map(|row| &row.peers[at]);
+            PeerTotals {
+                command: command.clone(),
+                figures: sum(builds().map(|build| build.figures)),
+                not_built: builds().filter(|build| !build.built).count(),
+                missed: builds().map(|build| build.missed.len()).sum(),
+            }
+        };
         Self {
             compared: compared().count(),
             reused: rows.iter().filter(|row| row.status == Status::Reused).count(),
@@ -31,6 +51,7 @@ impl Totals {
             plain: sum(compared().filter_map(|row| row.plain)),
             selected: sum(compared().filter_map(|row| row.selected)),
             bound: compared().filter_map(|row| row.bound).sum(),
+            peers: peers.iter().enumerate().map(peer).collect(),
             caught: failures().map(|all| all.caught.len()).sum(),
             missed: failures().map(|all| all.missed.len()).sum(),
             flaky: failures().map(|all| all.flaky.len()).sum(),

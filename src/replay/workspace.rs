@@ -14,12 +14,14 @@ use super::model::Report;
 use super::progress::{Order, Progress};
 use super::{Source, say};
 use crate::target::real;
-use crate::{bundle, fingerprint, store};
+use crate::{bundle, fingerprint};
 
 /// Also marks the folder as one that may be emptied.
 const LOCK: &str = "replay.lock";
 const PROGRESS: &str = "progress.json";
 const CHECKPOINTS: &str = "checkpoints";
+/// How the names begin of what else a replay writes.
+const PARTS: [&str; 6] = ["report.json", CHECKPOINTS, "logs", "plain", "selected", "peer-"];
 
 pub struct Workspace {
     pub folder: PathBuf,
@@ -72,8 +74,11 @@ impl Workspace {
         }
         // First, so that a kill in between leaves nothing to resume.
         remove_if_there(&file)?;
-        for part in ["report.json", CHECKPOINTS, "logs", "plain", "selected"] {
-            remove_if_there(&self.folder.join(part))?;
+        for part in fs::read_dir(&self.folder)? {
+            let name = part?.file_name();
+            if PARTS.iter().any(|part| name.to_string_lossy().starts_with(part)) {
+                remove_if_there(&self.folder.join(name))?;
+            }
         }
         Ok(Progress { order, rows: Vec::new(), last_built: None })
     }
@@ -103,16 +108,16 @@ impl Workspace {
         self.folder.join(CHECKPOINTS).join(index.to_string())
     }
 
-    /// There is a store for each build in the checkout, such as Gradle's included builds.
-    pub fn save_stores(&self, copy: &ScratchCopy, index: usize) -> Result<()> {
-        let checkpoint = self.checkpoint(index);
+    /// Keeps the files that a selector needs at the next commit.
+    pub fn save_records(&self, copy: &ScratchCopy, pattern: &str, index: usize) -> Result<()> {
+        let checkpoint = self.checkpoint(index).join(&copy.side);
         empty_folder(&checkpoint)?;
-        let files = copy.written(&format!("**/{}/**", store::FOLDER))?;
+        let files = copy.written(pattern)?;
         files.iter().try_for_each(|file| copy_file(&copy.top.join(file), &checkpoint.join(file)))
     }
 
-    pub fn restore_stores(&self, copy: &ScratchCopy, index: usize) -> Result<()> {
-        let checkpoint = self.checkpoint(index);
+    pub fn restore_records(&self, copy: &ScratchCopy, index: usize) -> Result<()> {
+        let checkpoint = self.checkpoint(index).join(&copy.side);
         for entry in WalkDir::new(&checkpoint) {
             let file = entry.context("the replay's checkpoint is damaged; add `--restart`")?.into_path();
             if file.is_file() {

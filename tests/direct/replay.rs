@@ -55,6 +55,8 @@ fn a_command_that_cannot_be_replayed_is_refused() {
     let project = history();
     let refusal = |command: &str| replay(&project, "repo", &format!("--commits 3 -- {command}")).error();
     assert_says(&refusal("make test"), "`make` is not Maven or Gradle");
+    let open_quote = replay(&project, "repo", "--commits 3 --peer 'mvn -- mvn test").error();
+    assert_says(&open_quote, "`--peer 'mvn` is no command line");
     assert_says(&refusal("mvn deploy"), "would publish every old commit");
     assert_says(&refusal("mvn test -Dtestsift.mode=off"), "sets the mode itself");
     assert_says(
