@@ -15,6 +15,8 @@ mod replay;
 pub mod report;
 mod select;
 mod settings;
+mod shard;
+mod share;
 mod store;
 mod target;
 mod words;

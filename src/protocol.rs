@@ -43,6 +43,9 @@ pub struct Request {
     pub module: PathBuf,
     pub task: String,
     pub mode: Option<String>,
+    pub build: Option<String>,
+    pub shard: Option<String>,
+    pub shard_plan: Option<String>,
     pub test_class_dirs: Vec<PathBuf>,
     pub class_path: Vec<PathBuf>,
     pub java_home: PathBuf,
@@ -70,6 +73,7 @@ pub struct Answer {
     pub skip_tests: Vec<String>,
     pub narrowed: bool,
     pub ordered: usize,
+    pub push: bool,
 }
 
 impl Answer {

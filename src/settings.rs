@@ -1,13 +1,20 @@
 //! The optional `testsift.toml` at the build's root.
 
+use std::fs::File;
+use std::io::{self, Read};
+use std::num::NonZeroU32;
 use std::path::Path;
-use std::{fs, io};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use globset::{Glob, GlobSet};
 use serde::Deserialize;
 
+use crate::share::Location;
+
 pub const FILE: &str = "testsift.toml";
+const MOST_BYTES: u64 = 1 << 20;
+/// It also bounds the nesting of braces, on which globs recurse.
+const MOST_PATTERN_BYTES: usize = 1000;
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -21,6 +28,9 @@ pub struct Settings {
     pub max_age_days: u32,
     /// Whether the selected tests are put in order.
     pub prioritise: bool,
+    pub remote: Option<Location>,
+    /// Of the store, and so of what it pushes.
+    pub max_size_mb: NonZeroU32,
 }
 
 impl Default for Settings {
@@ -31,6 +41,8 @@ impl Default for Settings {
             ignore: Globs::default(),
             max_age_days: 30,
             prioritise: true,
+            remote: None,
+            max_size_mb: NonZeroU32::new(250).expect("it is not 0"),
         }
     }
 }
@@ -40,29 +52,34 @@ impl Default for Settings {
 struct Globs(GlobSet);
 
 impl TryFrom<Vec<String>> for Globs {
-    type Error = globset::Error;
+    type Error = anyhow::Error;
 
     fn try_from(patterns: Vec<String>) -> Result<Self, Self::Error> {
+        let is_short = patterns.iter().all(|pattern| pattern.len() <= MOST_PATTERN_BYTES);
+        ensure!(is_short, "a pattern is longer than {MOST_PATTERN_BYTES} bytes");
         let globs = patterns
             .iter()
             .map(|pattern| Glob::new(pattern.trim().trim_start_matches("./").trim_end_matches('/')));
-        GlobSet::new(globs.collect::<Result<Vec<_>, _>>()?).map(Self)
+        Ok(Self(GlobSet::new(globs.collect::<Result<Vec<_>, _>>()?)?))
     }
 }
 
 impl Settings {
     pub fn load(root: &Path) -> Result<Self> {
-        match fs::read_to_string(root.join(FILE)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
-            text => Self::parse(&text.with_context(|| format!("cannot read {FILE}"))?),
-        }
+        let mut bytes = Vec::new();
+        match File::open(root.join(FILE)).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
+            read => read.with_context(|| format!("cannot read {FILE}"))?,
+        };
+        ensure!(bytes.len() as u64 <= MOST_BYTES, "{FILE} is larger than {} MiB", MOST_BYTES >> 20);
+        Self::parse(str::from_utf8(&bytes).with_context(|| format!("{FILE} must be saved as UTF-8"))?)
     }
 
     fn parse(text: &str) -> Result<Self> {
         toml::from_str(text).map_err(|error| {
             let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
             let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
-            anyhow!("{FILE}, line {line}: {}", error.message())
+            anyhow!("{FILE}, line {line}: {}", with_nearest_key(error.message()))
         })
     }
 
@@ -90,6 +107,22 @@ impl Settings {
     pub fn is_independent(&self, external: &str) -> bool {
         let without_port = external.rsplit_once(':').map(|(host, _)| host);
         self.independent.iter().any(|name| name == external || Some(name.as_str()) == without_port)
+    }
+}
+
+/// Serde's message for an unknown key quotes it, and then every known one.
+fn with_nearest_key(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let Some(unknown) = quoted.next().filter(|_| message.starts_with("unknown field")) else {
+        return message.into();
+    };
+    let likeness = |key: &&str| strsim::jaro_winkler(key, &unknown.to_lowercase());
+    match quoted.max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        _ if unknown == "push" => {
+            "`push` is no key; set TESTSIFT_PUSH=true in the jobs that are to push".into()
+        }
+        Some(nearest) => format!("unknown field `{unknown}`; the nearest key is `{nearest}`"),
+        None => message.into(),
     }
 }
 
@@ -137,11 +170,33 @@ mod tests {
     }
 
     #[test]
-    fn a_misspelt_key_is_named_with_its_line() {
-        let error = Settings::parse("# ours\nindependant = []").unwrap_err().to_string();
-        assert_eq!(
-            error,
-            "testsift.toml, line 2: unknown field `independant`, expected one of `independent`, `always-run`, `ignore`, `max-age-days`, `prioritise`"
-        );
+    fn a_misspelt_key_is_named_with_its_line_and_the_nearest_key() {
+        for (typed, meant) in
+            [("independant", "independent"), ("always_run", "always-run"), ("maxAgeDays", "max-age-days")]
+        {
+            let error = Settings::parse(&format!("# ours\n{typed} = []")).unwrap_err().to_string();
+            assert_eq!(
+                error,
+                format!("testsift.toml, line 2: unknown field `{typed}`; the nearest key is `{meant}`")
+            );
+        }
+    }
+
+    #[test]
+    fn a_file_past_the_limits_of_size_or_nesting_is_refused() {
+        let root = tempfile::tempdir().unwrap();
+        for (text, cause) in [
+            ("#".repeat(MOST_BYTES as usize + 1), "larger than 1 MiB"),
+            (format!("ignore = {}{}", "[".repeat(100_000), "]".repeat(100_000)), "line 1: cannot recurse"),
+            (format!("{}a = 1", "a.".repeat(100_000)), "line 1: cannot recurse"),
+            (
+                format!("ignore = ['{}a{}']", "{".repeat(100_000), "}".repeat(100_000)),
+                "line 1: a pattern is longer",
+            ),
+        ] {
+            std::fs::write(root.path().join(FILE), text).unwrap();
+            let error = Settings::load(root.path()).unwrap_err().to_string();
+            assert!(error.contains(cause), "{error}");
+        }
     }
 }

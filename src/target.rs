@@ -28,6 +28,9 @@ pub struct Target {
     pub properties: BTreeMap<String, Fingerprint>,
     pub variables: BTreeMap<String, Fingerprint>,
     pub flags: Vec<Flag>,
+    pub salt: u64,
+    /// The same, without a class path, under each other salt that its history holds.
+    pub twins: Vec<Target>,
 }
 
 impl Target {
@@ -67,14 +70,9 @@ impl Target {
                 of(&(all_salted(&request.settings), portable(&working_dir.to_string_lossy()))),
             ),
         ]);
-        let module = real(&request.module);
-        let name = match module.strip_prefix(&root).unwrap_or(&module).to_string_lossy() {
-            folder if folder.is_empty() => request.task.clone(),
-            folder => format!("{folder} {}", request.task),
-        };
         let all_real = |paths: &[PathBuf]| paths.iter().map(|path| real(path)).collect();
         Self {
-            name,
+            name: Self::name_of(request),
             test_class_dirs: all_real(&request.test_class_dirs),
             class_path: all_real(&request.class_path),
             java_home: real(&request.java_home),
@@ -85,6 +83,16 @@ impl Target {
             runtime,
             properties,
             variables,
+            salt,
+            twins: Vec::new(),
+        }
+    }
+
+    pub fn name_of(request: &Request) -> String {
+        let module = real(&request.module);
+        match module.strip_prefix(real(&request.root)).unwrap_or(&module).to_string_lossy() {
+            folder if folder.is_empty() => request.task.clone(),
+            folder => format!("{folder} {}", request.task),
         }
     }
 

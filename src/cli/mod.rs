@@ -3,15 +3,16 @@
 mod baseline;
 mod diff;
 mod names;
+mod plan;
 mod replay;
 mod report;
 mod run;
 mod setup;
+mod share;
 mod status;
 mod who;
 mod why;
 
-use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -20,7 +21,7 @@ use anyhow::{Context, Result};
 use clap::{Parser, Subcommand, ValueEnum};
 
 use crate::baseline::observe_folders;
-use crate::protocol::{Answer, Mode};
+use crate::protocol::{Answer, Request};
 use crate::replay::Stopwatch;
 use crate::report::closing_line;
 use crate::store::{self, Store};
@@ -37,14 +38,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run a Maven or Gradle build with test selection: testsift run -- mvn verify
-    Run {
-        /// Overrides TESTSIFT_MODE [default: select]
-        #[arg(long, ignore_case = true)]
-        mode: Option<Mode>,
-        /// The build's command line
-        #[arg(required = true, trailing_var_arg = true)]
-        command: Vec<OsString>,
-    },
+    Run(run::Options),
+    /// Split the tests over shards by duration: testsift plan --shards 8 -o shards.json -- mvn test
+    Plan(plan::Options),
     /// Replay recent commits with and without selection: testsift replay --commits 50 -- mvn test
     Replay(replay::Options),
     /// Say why a test ran or was skipped
@@ -72,6 +68,8 @@ enum Command {
     /// Delete all traces and baselines, so that the next build runs every test
     Clean,
     #[command(flatten)]
+    Share(share::Command),
+    #[command(flatten)]
     Setup(setup::Command),
     /// For the plugins: read a request from stdin, and answer which tests to run, as JSON
     Select,
@@ -83,6 +81,8 @@ enum Command {
     },
     /// For the plugins: add the classes of a module without tests to the build's baseline
     Observe { task: String, folders: Vec<PathBuf> },
+    /// For the plugins: push to the remote at the end of a build
+    Finish,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -119,7 +119,11 @@ fn execute(command: Command) -> Result<Vec<String>> {
         Command::Setup(command) => return setup::execute(command),
         Command::Select => {
             let request = serde_json::from_str(&io::read_to_string(io::stdin())?);
-            let request = request.context("stdin holds no plugin's request")?;
+            let mut request: Request = request.context("stdin holds no plugin's request")?;
+            if stopwatch.is_some() {
+                // A replay measures one machine from an empty store, so it has no remote and no shard.
+                (request.build, request.shard) = (None, None);
+            }
             let select = || select::plan(&request);
             return json(stopwatch.map_or_else(select, |watch| watch.select(&request, select))?);
         }
@@ -134,11 +138,16 @@ fn execute(command: Command) -> Result<Vec<String>> {
                 || Ok(observe_folders(&root, &task, &folders)?.and_then(|store| closing_line(&store, &root)));
             return json(Answer::saying(stopwatch.map_or_else(observe, |watch| watch.observe(observe))?));
         }
+        Command::Finish => {
+            return json(Answer::saying(crate::share::push_for_build(&std::env::current_dir()?)?));
+        }
         Command::Replay(options) => return replay::replay(options).map(|()| Vec::new()),
         Command::Report(options) => return report::report(&root()?, &options).map(|()| Vec::new()),
         Command::Baseline(action) => baseline::baseline(&root()?, action)?,
         Command::Who { method } => who::who(&root()?, &method)?,
-        Command::Run { mode, command } => return Err(run::replace_with_build(mode, &command)),
+        Command::Run(options) => return Err(run::replace_with_build(options)),
+        Command::Plan(options) => plan::plan(options)?,
+        Command::Share(command) => share::execute(command)?,
         Command::Why { test, inputs } => why::why(&root()?, &test, inputs)?,
         Command::Diff { old, new } => diff::diff(&old, &new)?,
         Command::Status => status::status(&root()?)?,

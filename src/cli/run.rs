@@ -3,23 +3,47 @@
 use std::env;
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
+use std::path::{self, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Error, Result, anyhow};
-use clap::ValueEnum;
+use clap::{Args, ValueEnum};
 
 use crate::build_tool::Tool;
 use crate::protocol::Mode;
+use crate::shard::{self, Shard};
+
+#[derive(Args)]
+pub struct Options {
+    /// Overrides TESTSIFT_MODE [default: select]
+    #[arg(long, ignore_case = true)]
+    mode: Option<Mode>,
+    /// Run only this job's part of the tests, such as 2/8; overrides TESTSIFT_SHARD
+    #[arg(long)]
+    shard: Option<Shard>,
+    /// The file from `testsift plan` that all shards follow; overrides TESTSIFT_SHARD_PLAN
+    #[arg(long, value_name = "FILE")]
+    shard_plan: Option<PathBuf>,
+    /// The build's command line
+    #[arg(required = true, trailing_var_arg = true)]
+    command: Vec<OsString>,
+}
 
 /// Becomes the build, so that signals and the exit status are the build's own. Returns only if it cannot.
-pub fn replace_with_build(mode: Option<Mode>, command: &[OsString]) -> Error {
-    match build_command(mode, command) {
+pub fn replace_with_build(Options { mode, shard, shard_plan, command }: Options) -> Error {
+    let build = || {
+        let mut build = build_command(mode, &command)?;
+        build.envs(shard.map(|it| (shard::VARIABLE, it.to_string())));
+        build.envs(shard_plan.map(path::absolute).transpose()?.map(|it| (shard::PLAN_VARIABLE, it)));
+        anyhow::Ok(build)
+    };
+    match build() {
         Ok(mut build) => Error::new(build.exec()).context(format!("cannot start {}", command[0].display())),
         Err(error) => error,
     }
 }
 
-fn build_command(mode: Option<Mode>, command: &[OsString]) -> Result<Command> {
+pub fn build_command(mode: Option<Mode>, command: &[OsString]) -> Result<Command> {
     let (at, tool) =
         Tool::find(command).map_err(|error| anyhow!("{error}, or add the plugin to the build"))?;
     let (program, arguments) = command.split_at(at + 1);

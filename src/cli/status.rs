@@ -31,7 +31,7 @@ pub fn status(root: &Path) -> Result<Vec<String>> {
             .filter_map(|class| class.rosters.last())
             .map(|roster| roster.tests.len())
             .sum();
-        lines.push(match history.runs.values().next_back() {
+        lines.push(match history.runs.values().max_by_key(|run| run.stamp) {
             Some(run) => format!("  recorded    {}, last on {}", count(tests, "test"), run.when()),
             None => "  recorded    nothing".into(),
         });

@@ -11,13 +11,14 @@ mod results;
 
 use std::fs;
 use std::path::Path;
+use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 
 use crate::fingerprint::World;
 use crate::protocol::Flag;
 use crate::select::{Changes, Decision, Plan, Reason};
-use crate::store::{History, Run, Store};
+use crate::store::{History, Run, Stamp, Store};
 use crate::words::{count, number};
 use crate::{git, report};
 use graph::Interner;
@@ -27,8 +28,19 @@ use results::Results;
 /// Records a finished run, removes its folder, and gives the lines to print.
 pub fn record(run: &Path, passed: bool) -> Result<Vec<String>> {
     let (plan, started) = Plan::load(run)?;
+    Store::healing(&plan.target.root, |store, mishap| {
+        Ok(mishap.into_iter().chain(record_in(store, &plan, started, run, passed)?).collect())
+    })
+}
+
+fn record_in(
+    store: &Store,
+    plan: &Plan,
+    started: SystemTime,
+    run: &Path,
+    passed: bool,
+) -> Result<Vec<String>> {
     let mut jvms = Jvm::read_all(run, &plan.target)?;
-    let store = Store::open(&plan.target.root)?;
     let mut world = World::scan(&plan.target, &store.cache(), Some(started))?;
     world.class_path.load_classes(&store.cache())?;
     if world.class_path.all_code() != plan.all_code {
@@ -39,7 +51,11 @@ pub fn record(run: &Path, passed: bool) -> Result<Vec<String>> {
     {
         // No class stands for such a test, so nothing could make it run once all classes are skipped.
         let line = format!("nothing was recorded: {} is not in the module's test classes", stray.name);
-        store.update_history(&plan.target.name, |history| Ok(std::mem::take(history)))?;
+        store.update_history(&plan.target.name, |history| {
+            history.distrust_all();
+            history.collect_garbage();
+            Ok(())
+        })?;
         fs::remove_dir_all(run)?;
         return Ok(vec![line]);
     }
@@ -54,37 +70,46 @@ pub fn record(run: &Path, passed: bool) -> Result<Vec<String>> {
         }
         let complete = !jvms.is_empty() && jvms.iter().all(|jvm| jvm.fault.is_none());
         let traces = results.traces(
-            &plan,
+            plan,
             Evidence { complete, passed, stops_early: plan.target.has(Flag::FailFast) },
             &mut interner,
         );
         let fresh = interner.finish(history);
-        history.runs.insert(
-            history.last_run() + 1,
-            Run { unix_seconds: jiff::Timestamp::now().as_second(), commit, all_code: plan.all_code },
-        );
+        let now = jiff::Timestamp::now();
+        history.add_run(Run {
+            stamp: history.next_stamp(),
+            unix_seconds: now.as_second(),
+            commit,
+            all_code: plan.all_code,
+            salt: plan.target.salt,
+        });
         let changes = Changes::after_run(history, &world, &fresh);
         let holding = changes.holding();
         history.last_check = changes.into_check(&world);
         traces.add_to(history, &holding);
-        jvms.iter().flat_map(Jvm::unproven_owners).for_each(|owner| drop(history.classes.remove(owner)));
+        jvms.iter().flat_map(Jvm::unproven_owners).for_each(|owner| history.distrust_class(owner));
         if jvms.iter().any(|jvm| jvm.gave_up) {
-            history.classes.clear();
+            history.distrust_all();
         }
-        forget_old_classes(history, &plan);
+        forget_old_classes(history, plan);
+        let max_age = Duration::from_secs(u64::from(world.settings.max_age_days) * 24 * 3600);
+        history.retractions.forget_before((now.as_nanosecond() - max_age.as_nanos() as i128).max(0) as Stamp);
         history.collect_garbage();
         Ok(results)
     })?;
+    let closing_line = report::closing_line(store, &plan.target.root);
+    let collected = store.collect_to(world.settings.max_size_mb.get())?;
     fs::remove_dir_all(run)?;
     let fault = jvms
         .iter()
         .find_map(|jvm| jvm.fault.as_ref())
         .map(|fault| format!("some tests were not recorded, and will run again: {fault}"));
-    Ok(summary(&plan, &results, jvms.is_empty())
+    Ok(summary(plan, &results, jvms.is_empty())
         .into_iter()
         .chain(fault)
-        .chain(audit::lines(&plan, &results))
-        .chain(report::closing_line(&store, &plan.target.root))
+        .chain(audit::lines(plan, &results))
+        .chain(collected)
+        .chain(closing_line)
         .collect())
 }
 
@@ -114,8 +139,8 @@ fn summary(plan: &Plan, results: &Results, no_jvm: bool) -> Option<String> {
         results.tests().map(|(owner, name, _)| plan.selection[owner].tests.get(name)).collect();
     let ran = decisions.len();
     // Classes that may hold no test are no reason to expect a JVM.
-    let expected_jvm =
-        skipped == 0 || plan.selection.values().any(|class| class.skipped().count() < class.tests.len());
+    let expected_jvm = skipped == 0 && plan.selection.values().all(|class| !class.elsewhere)
+        || plan.selection.values().any(|class| class.runs() && class.skipped().count() < class.tests.len());
     if no_jvm && expected_jvm {
         return Some("nothing was recorded: no test JVM reported".into());
     } else if skipped == 0 {

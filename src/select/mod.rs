@@ -5,13 +5,16 @@ mod changes;
 mod order;
 mod plan;
 mod reach;
+mod request;
+mod salts;
 mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use changes::{Cause, Changes};
 pub use order::Turn;
-pub use plan::{Plan, plan};
+pub use plan::Plan;
+pub use request::plan;
 use serde::{Deserialize, Serialize};
 
 use crate::settings::Settings;
@@ -56,11 +59,21 @@ pub struct ClassSelection {
     pub tests: BTreeMap<String, Decision>,
     /// Why it may hold others. They run, being unknown.
     pub open: Option<Reason>,
+    /// It falls to another shard, so this run neither runs it nor learns anything of it.
+    pub elsewhere: bool,
 }
 
 impl ClassSelection {
     pub fn runs(&self) -> bool {
+        !self.elsewhere && self.is_selected()
+    }
+
+    pub fn is_selected(&self) -> bool {
         self.open.is_some() || self.tests.values().any(|decision| matches!(decision, Decision::Run(_)))
+    }
+
+    pub fn skips(&self, test: &str) -> bool {
+        matches!(self.tests.get(test), Some(Decision::Skip(_)))
     }
 
     pub fn skipped(&self) -> impl Iterator<Item = (&String, &Trace)> {
@@ -114,7 +127,7 @@ fn select_class(
     let verdict = decide(class.rosters.iter().map(|roster| &roster.trace), changes);
     let current = class.rosters.iter().rfind(|roster| changes.holds(&roster.trace));
     let Some(roster) = current.or(class.rosters.last()) else {
-        return ClassSelection { tests: BTreeMap::new(), open: Some(Reason::New) };
+        return ClassSelection { open: Some(Reason::New), ..ClassSelection::default() };
     };
     let decide_test = |name: &String| match decide(class.tests.get(name).into_iter().flatten(), changes) {
         Decision::Skip(proof) => {
@@ -122,7 +135,8 @@ fn select_class(
         }
         run => (name.clone(), run),
     };
-    let mut selection = ClassSelection { tests: roster.tests.iter().map(decide_test).collect(), open: None };
+    let mut selection =
+        ClassSelection { tests: roster.tests.iter().map(decide_test).collect(), ..ClassSelection::default() };
     match verdict {
         // A class that is disabled or assumed away lists no test that could be overruled.
         Decision::Skip(proof) if roster.tests.is_empty() => {

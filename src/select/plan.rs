@@ -6,16 +6,17 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use clap::ValueEnum;
+use anyhow::{Context, Result};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use serde::{Deserialize, Serialize};
 use testsift_trace::{Brief, owner_of};
 
 use super::order::order;
+use super::salts::target_for;
 use super::{Changes, Decision, Reason, Selection, Turn, select};
 use crate::fingerprint::{Fingerprint, Input, Runtime, World};
-use crate::protocol::{Answer, Flag, Mode, Request, VERSION};
+use crate::protocol::{Answer, Flag, Mode, Request};
+use crate::shard::Portion;
 use crate::store::{self, Cache, History, Store, Trace};
 use crate::target::{Target, real};
 use crate::{baseline, bundle, report, words};
@@ -68,7 +69,7 @@ impl Plan {
 
     /// How many tests are skipped, and a phrase for the time that this saves.
     pub fn savings(&self) -> (usize, String) {
-        let proofs = || self.selection.values().flat_map(|class| class.skipped());
+        let proofs = || self.selection.values().filter(|it| !it.elsewhere).flat_map(|class| class.skipped());
         let phrase = match proofs().map(|(_, proof)| proof.micros).sum() {
             ..1_000_000 => String::new(),
             micros => format!(", saving about {}", words::duration(micros)),
@@ -110,55 +111,6 @@ impl World<'_> {
     }
 }
 
-pub fn plan(request: &Request) -> Result<Answer> {
-    ensure!(
-        request.version == VERSION,
-        "the plugin speaks protocol {}, and this binary {VERSION}",
-        request.version
-    );
-    let typed = request.mode.as_deref().map(str::trim).filter(|mode| !mode.is_empty()).unwrap_or("select");
-    let mode = Mode::from_str(typed, true)
-        .map_err(|_| anyhow!("there is no mode `{typed}`; use select, all, audit or off"))?;
-    if mode == Mode::Off {
-        return Ok(Answer::saying([]));
-    }
-    if let Some(reason) = untraceable(request) {
-        // Its module's changes are to show as uncovered. If that fails, so will the report.
-        let task = format!("{} {}", request.module.display(), request.task);
-        let classes = request.class_path.iter().filter(|path| !request.test_class_dirs.contains(path));
-        baseline::observe_folders(&request.root, &task, &Vec::from_iter(classes.cloned())).ok();
-        return Ok(Answer::saying([format!("running all tests, untraced: {reason}")]));
-    }
-    plan_with_store(request, mode, None).or_else(|error| {
-        match Store::set_aside_if_damaged(&request.root, &error) {
-            true => plan_with_store(
-                request,
-                mode,
-                Some(format!("the store was damaged ({}) and starts anew", error.root_cause())),
-            ),
-            false => Err(error),
-        }
-    })
-}
-
-fn untraceable(request: &Request) -> Option<&'static str> {
-    let debugs =
-        request.jvm_args.iter().any(|arg| arg.starts_with("-agentlib:jdwp") || arg.starts_with("-Xrunjdwp"));
-    [
-        (debugs || request.flags.contains(&Flag::Debug), "a debugger can change code as it runs"),
-        (
-            request.flags.contains(&Flag::NoFork),
-            "they run inside the build tool's JVM; set forkCount to 1 or more",
-        ),
-        (
-            request.flags.contains(&Flag::NotJunit),
-            "this task runs a suite file, another framework, or tests from outside the module",
-        ),
-    ]
-    .into_iter()
-    .find_map(|(applies, reason)| applies.then_some(reason))
-}
-
 fn forced(target: &Target, mode: Mode, selection: &Selection) -> Option<&'static str> {
     let any_runs = selection.values().any(|class| class.runs());
     [
@@ -173,13 +125,18 @@ fn forced(target: &Target, mode: Mode, selection: &Selection) -> Option<&'static
     .find_map(|(applies, reason)| applies.then_some(reason))
 }
 
-fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Result<Answer> {
-    let store = Store::open(&request.root)?;
-    let target = Target::new(request, store.salt()?);
-    let history = store.history(&target.name)?;
+pub fn plan_with_store(
+    store: &Store,
+    request: &Request,
+    mode: Mode,
+    portion: Option<&Portion>,
+    mishap: Option<String>,
+) -> Result<Answer> {
+    let history = store.history(&Target::name_of(request))?;
+    let target = target_for(request, &history, store)?;
     let mut world = World::scan(&target, &store.cache(), None)?;
     let Choice { mut selection, mut order, changed } = world.select(&history, &store.cache())?;
-    baseline::observe(&store, &target.root, &target.name, &world.class_path, &target.test_class_dirs)?;
+    baseline::observe(store, &target.root, &target.name, &world.class_path, &target.test_class_dirs)?;
 
     let forced = forced(&target, mode, &selection);
     let all_code = world.class_path.all_code();
@@ -190,6 +147,13 @@ fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Res
             class.run_all(&reason);
             class.open.get_or_insert_with(|| reason.clone());
         }
+    }
+    let selected = selection.iter().filter(|(_, class)| class.runs()).map(|(owner, _)| owner.as_str());
+    let is_any_selected = selected.clone().next().is_some();
+    let shard_line = portion.filter(|_| is_any_selected).map(|portion| portion.line(selected));
+    if let Some(portion) = portion {
+        selection.iter_mut().for_each(|(owner, class)| class.elsewhere = !portion.holds(owner));
+        order.retain(|turn| portion.holds(&turn.owner));
     }
     let (running, skipping): (Vec<_>, Vec<_>) = selection.iter().partition(|(_, class)| class.runs());
     let names =
@@ -224,19 +188,22 @@ fn plan_with_store(request: &Request, mode: Mode, mishap: Option<String>) -> Res
     let plan = Plan { target, all_code, selection, audited, last_run: history.last_run(), order };
 
     let (skipped, saving) = plan.savings();
-    let line = match (mishap.as_deref().or(forced), &brief) {
+    let line = match (mishap.as_deref().or(forced), is_any_selected) {
         (Some(reason), _) if plan.target.has(Flag::Named) => Some(format!("skipping no tests: {reason}")),
         (Some(reason), _) => Some(format!("running all tests: {reason}")),
-        (_, None) if skipped == 0 => None,
-        (_, None) => Some(format!("no test is affected: skipping {}{saving}", words::count(skipped, "test"))),
+        (_, false) if skipped == 0 => None,
+        (_, false) => {
+            Some(format!("no test is affected: skipping {}{saving}", words::count(skipped, "test")))
+        }
         _ if history.classes.is_empty() => Some("running all tests: there are no traces yet".into()),
         _ => summarise(&changed),
     };
     store.save_last_plan(&plan.target.name, &plan)?;
     // With no test to run, no `record` follows.
-    let coverage = brief.is_none().then(|| report::closing_line(&store, &plan.target.root)).flatten();
-    let mut answer = Answer::saying(line.into_iter().chain(coverage));
-    (answer.narrowed, answer.run_classes, answer.skip_classes) = (skipped > 0, run_classes, skip_classes);
+    let coverage = brief.is_none().then(|| report::closing_line(store, &plan.target.root)).flatten();
+    let mut answer = Answer::saying(line.into_iter().chain(shard_line).chain(coverage));
+    answer.narrowed = skipped > 0 || plan.selection.values().any(|class| class.elsewhere);
+    (answer.run_classes, answer.skip_classes) = (run_classes, skip_classes);
     if let Some(brief) = brief {
         let agent = bundle::agent_for(&plan.target.java_home, plan.target.runtime[&Runtime::Jdk])?;
         let run = store.new_run()?;

@@ -12,12 +12,11 @@ use crate::fingerprint::{Fingerprint, of};
 use crate::outline::Outline;
 use crate::words;
 
-/// Stores that were made before these tables get them when they are opened.
 pub(super) const SCHEMA: &str = "
     CREATE TABLE outlines (id INTEGER PRIMARY KEY, outline BLOB NOT NULL);
     CREATE TABLE baselines (
         age INTEGER PRIMARY KEY AUTOINCREMENT, kind INTEGER NOT NULL, name TEXT NOT NULL,
-        baseline BLOB NOT NULL, UNIQUE (kind, name));
+        unix_seconds INTEGER NOT NULL, baseline BLOB NOT NULL, UNIQUE (kind, name));
     CREATE TABLE latest_build (id INTEGER PRIMARY KEY, build BLOB NOT NULL);";
 
 pub const BUILDS_KEPT: usize = 50;
@@ -36,7 +35,8 @@ pub enum Known {
 /// Stands for a module's outline: the fingerprint of the list of its packages' fingerprints.
 pub type OutlineId = Fingerprint;
 
-#[derive(Default, Serialize, Deserialize)]
+/// Ordered by time.
+#[derive(Default, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Baseline {
     pub unix_seconds: i64,
     pub commit: Option<String>,
@@ -66,14 +66,14 @@ impl Store {
         Ok(of(&list))
     }
 
-    fn save_once(&self, id: Fingerprint, value: &impl Serialize) -> Result<()> {
+    pub(super) fn save_once(&self, id: Fingerprint, value: &impl Serialize) -> Result<()> {
         if !self.connection.prepare_cached("SELECT 1 FROM outlines WHERE id = ?")?.exists([id as i64])? {
             self.connection.execute("INSERT INTO outlines VALUES (?, ?)", (id as i64, pack(value)?))?;
         }
         Ok(())
     }
 
-    fn saved<T: DeserializeOwned>(&self, id: Fingerprint) -> Result<T> {
+    pub(super) fn saved<T: DeserializeOwned>(&self, id: Fingerprint) -> Result<T> {
         let mut query = self.connection.prepare_cached("SELECT outline FROM outlines WHERE id = ?")?;
         unpack(&query.query_row([id as i64], |row| row.get::<_, Vec<u8>>(0))?)
     }
@@ -99,15 +99,36 @@ impl Store {
 
     /// Also drops the oldest baselines that have no name.
     pub fn save_baseline(&self, known: Known, name: &str, baseline: &Baseline) -> Result<()> {
-        let save = "REPLACE INTO baselines (kind, name, baseline) VALUES (?, ?, ?)";
-        self.connection.execute(save, (known as u8, name, pack(baseline)?))?;
+        self.put_baseline(known, name, baseline)?;
         let is_time_to_sweep = self.connection.last_insert_rowid() % WRITES_BETWEEN_SWEEPS == 0;
-        let drop = "DELETE FROM baselines WHERE age IN
-            (SELECT age FROM baselines WHERE kind = ? ORDER BY age DESC LIMIT -1 OFFSET ?)";
-        for (known, kept) in [(Known::AsBuild, BUILDS_KEPT), (Known::ByCommit, COMMITS_KEPT)] {
-            self.connection.execute(drop, (known as u8, kept as i64))?;
-        }
+        self.drop_surplus_baselines()?;
         if is_time_to_sweep { self.sweep_outlines() } else { Ok(()) }
+    }
+
+    pub(super) fn put_baseline(&self, known: Known, name: &str, baseline: &Baseline) -> Result<()> {
+        let save = "REPLACE INTO baselines (kind, name, unix_seconds, baseline) VALUES (?, ?, ?, ?)";
+        self.connection.execute(save, (known as u8, name, baseline.unix_seconds, pack(baseline)?))?;
+        Ok(())
+    }
+
+    pub(super) fn drop_surplus_baselines(&self) -> Result<()> {
+        self.keep_latest(Known::AsBuild, BUILDS_KEPT)?;
+        self.keep_latest(Known::ByCommit, COMMITS_KEPT).map(drop)
+    }
+
+    /// Drops the older half of those without a name, and says whether there were any.
+    pub(super) fn drop_older_baselines(&self) -> Result<bool> {
+        let halve = |known| self.keep_latest(known, self.baselines(known)?.len() / 2);
+        let dropped = halve(Known::AsBuild)? + halve(Known::ByCommit)?;
+        self.sweep_outlines()?;
+        Ok(dropped > 0)
+    }
+
+    /// Gives the number dropped. Those of commits also arrive from other stores, long after they were made.
+    fn keep_latest(&self, known: Known, kept: usize) -> Result<usize> {
+        let drop = "DELETE FROM baselines WHERE age IN (SELECT age FROM baselines WHERE kind = ?
+            ORDER BY iif(?, unix_seconds, 0) DESC, age DESC LIMIT -1 OFFSET ?)";
+        Ok(self.connection.execute(drop, (known as u8, known == Known::ByCommit, kept as i64))?)
     }
 
     /// Says whether there was one.
@@ -116,7 +137,7 @@ impl Store {
         Ok(self.connection.execute(remove, (Known::ByName as u8, name))? > 0)
     }
 
-    fn sweep_outlines(&self) -> Result<()> {
+    pub(super) fn sweep_outlines(&self) -> Result<()> {
         let mut used = HashSet::new();
         for known in [Known::AsBuild, Known::ByCommit, Known::ByName] {
             used.extend(self.baselines(known)?.into_iter().flat_map(|(_, it)| it.modules.into_values()));

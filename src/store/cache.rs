@@ -20,7 +20,7 @@ pub const SCHEMA: &str = "
 
 /// Part of every key, so that no release reads what another worked out. The number counts the
 /// shapes that rows have had within a release.
-const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
+const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), "/3");
 
 pub struct Cache<'a>(Option<&'a Connection>);
 
@@ -39,12 +39,13 @@ impl<'a> Cache<'a> {
     ) -> Result<Vec<Class>> {
         let keys: Vec<_> = files.iter().map(|(_, bytes)| of(&(RELEASE, bytes)) as i64).collect();
         let rows = self.fetch("SELECT class FROM classes WHERE bytes = ?", &keys)?;
-        let mut classes: Vec<Option<Class>> = rows.into_par_iter().map(|row| unseal(&row?)).collect();
+        let mut classes: Vec<Option<Class>> =
+            (rows, &keys).into_par_iter().map(|(row, &key)| unseal(key, &row?)).collect();
         let missing: Vec<_> = (0..files.len()).filter(|&at| classes[at].is_none()).collect();
         let fresh = read(&missing.iter().map(|&at| files[at].0).collect::<Vec<_>>())?;
         self.save(
             "REPLACE INTO classes VALUES (?, ?)",
-            missing.iter().zip(&fresh).map(|(&at, class)| (keys[at], seal(class))),
+            missing.iter().zip(&fresh).map(|(&at, class)| (keys[at], seal(&[keys[at]], class))),
         )?;
         missing.into_iter().zip(fresh).for_each(|(at, class)| classes[at] = Some(class));
         Ok(classes.into_iter().flatten().collect())
@@ -68,7 +69,8 @@ impl<'a> Cache<'a> {
         };
         let stamps = paths.iter().map(stamp).collect::<Result<Vec<_>>>()?;
         let rows = self.fetch("SELECT jar FROM jars WHERE stamp = ?", &stamps)?;
-        let mut jars: Vec<Option<Jar>> = rows.into_par_iter().map(|row| unseal(&row?)).collect();
+        let mut jars: Vec<Option<Jar>> =
+            (rows, &stamps).into_par_iter().map(|(row, &stamp)| unseal(stamp, &row?)).collect();
         let missing: Vec<_> = (0..paths.len()).filter(|&at| jars[at].is_none()).collect();
 
         // A jar that was only downloaded again, as on a new CI machine, need not be unpacked.
@@ -81,21 +83,26 @@ impl<'a> Cache<'a> {
             let (keys, files): (Vec<_>, Vec<_>) =
                 batch.par_iter().map(read).collect::<Result<Vec<_>>>()?.into_iter().unzip();
             let rows = self.fetch("SELECT jar FROM jars WHERE bytes = ?", &keys)?;
-            let index = |(&at, bytes, row): (&usize, Vec<u8>, Option<Vec<u8>>)| match row
-                .and_then(|row| unseal(&row))
+            let index = |(&at, &key, bytes, row): (&usize, &i64, Vec<u8>, Option<Vec<u8>>)| match row
+                .and_then(|row| unseal(key, &row))
             {
                 Some(jar) => Ok(jar),
                 None => Jar::read(&bytes, paths[at].1)
                     .with_context(|| format!("cannot read {}", paths[at].0.display())),
             };
-            let fresh = (batch, files, rows).into_par_iter().map(index).collect::<Result<Vec<_>>>()?;
+            let fresh = (batch, &keys, files, rows).into_par_iter().map(index).collect::<Result<Vec<_>>>()?;
             let rows = batch.iter().zip(keys).zip(&fresh);
-            let rows =
-                rows.map(|((&at, key), jar)| (paths[at].0.to_string_lossy(), stamps[at], key, seal(jar)));
+            let rows = rows.map(|((&at, key), jar)| {
+                (paths[at].0.to_string_lossy(), stamps[at], key, seal(&[stamps[at], key], jar))
+            });
             self.save("REPLACE INTO jars VALUES (?, ?, ?, ?)", rows)?;
             batch.iter().zip(fresh).for_each(|(&at, jar)| jars[at] = Some(jar));
         }
         Ok(jars.into_iter().flatten().collect())
+    }
+
+    pub(super) fn clear(&self) -> Result<()> {
+        Ok(self.0.map_or(Ok(()), |it| it.execute_batch("DELETE FROM classes; DELETE FROM jars"))?)
     }
 
     fn fetch(&self, query: &str, keys: &[i64]) -> Result<Vec<Option<Vec<u8>>>> {
@@ -120,12 +127,15 @@ impl<'a> Cache<'a> {
 }
 
 /// A value after its checksum. These rows are small or random, so compressing them gains little.
-fn seal(value: &impl Serialize) -> Vec<u8> {
-    let bytes = postcard::to_stdvec(value).expect("plain data serialises");
+/// A row repeats its keys, because a damaged index can lead to another row that is whole.
+fn seal(keys: &[i64], value: &impl Serialize) -> Vec<u8> {
+    let bytes = postcard::to_stdvec(&(keys, value)).expect("plain data serialises");
     [&of_bytes(&bytes).to_le_bytes()[..], &bytes].concat()
 }
 
-fn unseal<T: DeserializeOwned>(row: &[u8]) -> Option<T> {
+fn unseal<T: DeserializeOwned>(key: i64, row: &[u8]) -> Option<T> {
     let (checksum, bytes) = row.split_first_chunk()?;
-    (of_bytes(bytes).to_le_bytes() == *checksum).then(|| postcard::from_bytes(bytes).ok())?
+    let (keys, value): (Vec<i64>, T) =
+        (of_bytes(bytes).to_le_bytes() == *checksum).then(|| postcard::from_bytes(bytes).ok())??;
+    keys.contains(&key).then_some(value)
 }

@@ -5,10 +5,13 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use serde::{Deserialize, Serialize};
 use testsift_trace::Outcome;
 
+use super::retention::Retractions;
 use crate::fingerprint::{Fingerprint, ForeignTypes, Input};
 
 pub type FactId = u32;
 pub type ScopeId = u32;
+/// Names a run in every store, and orders it among the others: about the nanoseconds since 1970.
+pub type Stamp = u64;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct History {
@@ -17,8 +20,9 @@ pub struct History {
     pub scopes: Vec<Scope>,
     /// By the internal name of a top-level class.
     pub classes: BTreeMap<String, TestClass>,
-    /// Numbered from the first.
+    /// Numbered as they reached this store.
     pub runs: BTreeMap<u32, Run>,
+    pub retractions: Retractions,
     pub foreign_types: ForeignTypes,
     pub last_check: LastCheck,
 }
@@ -85,10 +89,13 @@ pub struct Trace {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Run {
+    pub stamp: Stamp,
     pub unix_seconds: i64,
     pub commit: Option<String>,
     /// Of the whole class path.
     pub all_code: Fingerprint,
+    /// In the fingerprints of its properties and variables.
+    pub salt: u64,
 }
 
 impl Run {
@@ -104,7 +111,13 @@ impl Trace {
 }
 
 impl History {
-    fn traces_mut(&mut self) -> impl Iterator<Item = &mut Trace> {
+    pub fn traces(&self) -> impl Iterator<Item = &Trace> {
+        self.classes.values().flat_map(|class| {
+            class.rosters.iter().map(|roster| &roster.trace).chain(class.tests.values().flatten())
+        })
+    }
+
+    pub(super) fn traces_mut(&mut self) -> impl Iterator<Item = &mut Trace> {
         self.classes.values_mut().flat_map(|class| {
             class.rosters.iter_mut().map(|roster| &mut roster.trace).chain(class.tests.values_mut().flatten())
         })
@@ -112,6 +125,23 @@ impl History {
 
     pub fn last_run(&self) -> u32 {
         self.runs.keys().next_back().copied().unwrap_or(0)
+    }
+
+    /// Gives its number.
+    pub fn add_run(&mut self, run: Run) -> u32 {
+        self.runs.insert(self.last_run() + 1, run);
+        self.last_run()
+    }
+
+    /// Later than all that this history knows of, also if that came from a clock that is ahead.
+    pub fn next_stamp(&self) -> Stamp {
+        let now = jiff::Timestamp::now().as_nanosecond() as Stamp;
+        let known = self.runs.values().map(|run| run.stamp).chain(self.retractions.doubts.values().copied());
+        // Two stores that are behind the same clock must not count up to the same stamp.
+        known
+            .max()
+            .filter(|&latest| latest >= now)
+            .map_or(now, |latest| latest.saturating_add(1 + now % 1_000_000_000))
     }
 
     /// For each scope, whether one of these traces holds or inherits it.
@@ -152,7 +182,7 @@ impl History {
 
     /// Drops the scopes, facts and runs that no trace needs.
     pub fn collect_garbage(&mut self) {
-        let traces: Vec<Trace> = self.traces_mut().map(|trace| *trace).collect();
+        let traces: Vec<Trace> = self.traces().copied().collect();
         let (scopes, facts) = (self.reached(&traces), self.facts_of(&traces));
         keep(&mut self.last_check.changed, &facts);
         let (scopes, facts) = (keep(&mut self.scopes, &scopes), keep(&mut self.facts, &facts));
@@ -196,18 +226,27 @@ mod tests {
                 },
             )]
             .into(),
-            runs: [(9, Run { unix_seconds: 10, commit: Some("c".into()), all_code: 11 })].into(),
+            runs: [(
+                9,
+                Run { stamp: 13, unix_seconds: 10, commit: Some("c".into()), all_code: 11, salt: 14 },
+            )]
+            .into(),
+            retractions: Retractions {
+                doubts: [("d".into(), 15)].into(),
+                cleared: [("e".into(), 16)].into(),
+            },
             foreign_types: [("F".into(), Default::default())].into(),
             last_check: LastCheck { key: 12, changed: vec![true] },
         };
-        let expected: [&[u8]; 6] = [
+        let expected: [&[u8]; 7] = [
             &[1, 24, 6, 0, 0, 0, 0, 0, 0, 0],
             &[1, 1, 1, b'l', 1, 7, 1, 8],
             &[1, 1, b'C', 1, 1, 2, 2, 3, 4, 5, 1, 1, b't', 1, 1, 1, b't', 1, 1, 2, 2, 3, 4, 5, 1],
-            &[1, 9, 20, 1, 1, b'c', 11],
+            &[1, 9, 13, 20, 1, 1, b'c', 11, 14],
+            &[1, 1, b'd', 15, 1, 1, b'e', 16],
             &[1, 1, b'F', 0, 0],
             &[12, 1, 1],
         ];
-        assert_eq!((crate::store::FORMAT, postcard::to_stdvec(&history).unwrap()), (2, expected.concat()));
+        assert_eq!((crate::store::FORMAT, postcard::to_stdvec(&history).unwrap()), (3, expected.concat()));
     }
 }

@@ -2,7 +2,14 @@
 
 mod baselines;
 mod cache;
+mod collection;
+mod damage;
 mod history;
+mod merge;
+mod packing;
+mod pulls;
+mod retention;
+mod shared_baselines;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,14 +18,17 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 pub use baselines::*;
 pub use cache::Cache;
+use damage::Damaged;
 pub use history::*;
-use rusqlite::{Connection, ErrorCode, OptionalExtension, Transaction, TransactionBehavior};
+pub use packing::{pack, unpack};
+use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+pub use shared_baselines::SharedBaselines;
 
 pub const FOLDER: &str = ".testsift";
 const DATABASE: &str = "store.db";
-pub const FORMAT: u32 = 2;
+pub const FORMAT: u32 = 3;
 /// How long a build waits for another that is writing.
 const PATIENCE: Duration = Duration::from_secs(60);
 /// A run's folder that is older than this belongs to a build that was killed.
@@ -30,16 +40,6 @@ const SCHEMA: &str = "
     CREATE TABLE histories (target TEXT PRIMARY KEY, history BLOB NOT NULL);
     CREATE TABLE last_plans (target TEXT PRIMARY KEY, plan BLOB NOT NULL);";
 
-/// Stored bytes that fail their checksum.
-#[derive(Debug)]
-struct Damaged;
-
-impl std::fmt::Display for Damaged {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("a record fails its checksum")
-    }
-}
-
 pub struct Store {
     pub folder: PathBuf,
     connection: Connection,
@@ -49,15 +49,19 @@ impl Store {
     /// Creates the store if there is none.
     pub fn open(root: &Path) -> Result<Self> {
         let folder = root.join(FOLDER);
-        let open = || {
-            fs::create_dir_all(&folder)?;
-            if !folder.join(".gitignore").exists() {
-                fs::write(folder.join(".gitignore"), "*\n")?;
-            }
-            connect(&folder.join(DATABASE))
-        };
+        let open = || connect(&Self::make_folder(root)?.join(DATABASE));
         let connection = open().with_context(|| format!("cannot open the store in {}", folder.display()))?;
         Ok(Self { folder, connection })
+    }
+
+    pub fn make_folder(root: &Path) -> Result<PathBuf> {
+        let folder = root.join(FOLDER);
+        fs::create_dir_all(&folder)?;
+        // A full disk or a killed build can leave it empty.
+        if !fs::metadata(folder.join(".gitignore")).is_ok_and(|found| found.len() > 0) {
+            fs::write(folder.join(".gitignore"), "*\n")?;
+        }
+        Ok(folder)
     }
 
     /// The root of the build that `start` is in.
@@ -71,24 +75,19 @@ impl Store {
         }
     }
 
-    /// If `error` says that the store is damaged, puts the store aside so that a new one can start.
-    pub fn set_aside_if_damaged(root: &Path, error: &anyhow::Error) -> bool {
-        let is_corrupt = |cause: &(dyn std::error::Error + 'static)| {
-            let code = cause.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
-            matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
-        };
-        let database = root.join(FOLDER).join(DATABASE);
-        (error.is::<Damaged>() || error.chain().any(is_corrupt))
-            && fs::rename(&database, database.with_extension("damaged")).is_ok()
-    }
-
     pub fn cache(&self) -> Cache<'_> {
         Cache::new(&self.connection)
     }
 
-    /// Keeps the fingerprints of secrets from being looked up in a table.
+    /// Keeps the fingerprints of secrets from being looked up in a table. A task without runs starts with it.
     pub fn salt(&self) -> Result<u64> {
         Ok(self.connection.query_row("SELECT value FROM salt", [], |row| row.get::<_, i64>(0))? as u64)
+    }
+
+    /// The names of the tasks that have a history.
+    pub fn tasks(&self) -> Result<Vec<String>> {
+        let mut query = self.connection.prepare("SELECT target FROM histories ORDER BY target")?;
+        Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
     pub fn history(&self, target: &str) -> Result<History> {
@@ -114,6 +113,9 @@ impl Store {
 
     /// Runs `change` while no other build can write.
     pub fn exclusively<T>(&self, change: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.connection.is_autocommit() {
+            return change();
+        }
         let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
         let result = change()?;
         transaction.commit()?;
@@ -161,9 +163,7 @@ fn connect(path: &Path) -> Result<Connection> {
     if format()? == 0 {
         let transaction = Transaction::new_unchecked(&connection, TransactionBehavior::Immediate)?;
         if format()? == 0 {
-            transaction.execute_batch(SCHEMA)?;
-            transaction.execute_batch(cache::SCHEMA)?;
-            transaction.execute_batch(baselines::SCHEMA)?;
+            transaction.execute_batch(&[SCHEMA, cache::SCHEMA, baselines::SCHEMA, pulls::SCHEMA].concat())?;
             transaction.pragma_update(None, "user_version", FORMAT)?;
         }
         transaction.commit()?;
@@ -174,15 +174,4 @@ fn connect(path: &Path) -> Result<Connection> {
         "it has format {found}, and this release reads format {FORMAT}; update testsift, or run `testsift clean`"
     );
     Ok(connection)
-}
-
-/// Compresses a value, with a checksum: SQLite has none, and a flipped bit must not skip a test.
-pub fn pack(value: &impl Serialize) -> Result<Vec<u8>> {
-    let mut compressor = zstd::bulk::Compressor::new(1)?;
-    compressor.include_checksum(true)?;
-    Ok(compressor.compress(&postcard::to_stdvec(value)?)?)
-}
-
-pub fn unpack<T: DeserializeOwned>(packed: &[u8]) -> Result<T> {
-    postcard::from_bytes(&zstd::decode_all(packed).context(Damaged)?).context(Damaged)
 }

@@ -1,0 +1,80 @@
+//! Answers a plugin's request, also where tests cannot be traced or the store cannot be used.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, anyhow, ensure};
+use clap::ValueEnum;
+use testsift_trace::owner_of;
+
+use super::plan::plan_with_store;
+use crate::fingerprint::ClassPath;
+use crate::protocol::{Answer, Flag, Mode, Request, VERSION};
+use crate::shard::Portion;
+use crate::store::{Cache, Store};
+use crate::{baseline, share, words};
+
+pub fn plan(request: &Request) -> Result<Answer> {
+    ensure!(
+        request.version == VERSION,
+        "the plugin speaks protocol {}, and this binary {VERSION}",
+        request.version
+    );
+    let typed = request.mode.as_deref().map(str::trim).filter(|mode| !mode.is_empty()).unwrap_or("select");
+    let mode = Mode::from_str(typed, true)
+        .map_err(|_| anyhow!("there is no mode `{typed}`; use select, all, audit or off"))?;
+    if mode == Mode::Off {
+        return Ok(Answer::saying([]));
+    }
+    let portion = Portion::of(request)?;
+    if let Some(reason) = untraceable(request) {
+        // Its module's changes are to show as uncovered. If that fails, so will the report.
+        let task = format!("{} {}", request.module.display(), request.task);
+        let classes = request.class_path.iter().filter(|path| !request.test_class_dirs.contains(path));
+        baseline::observe_folders(&request.root, &task, &Vec::from_iter(classes.cloned())).ok();
+        return untraced(request, portion.as_ref(), reason);
+    }
+    let answer = Store::healing(&request.root, |store, mishap| {
+        let pulled = share::pull_for_build(store, &request.root, request.build.as_deref())?;
+        let mut answer = plan_with_store(store, request, mode, portion.as_ref(), mishap)?;
+        answer.lines.splice(..0, Answer::saying(pulled.lines).lines);
+        answer.push = pulled.is_to_push;
+        Ok(answer)
+    });
+    match answer {
+        Err(error) if portion.is_some() => untraced(request, portion.as_ref(), &format!("{error:#}")),
+        answer => answer,
+    }
+}
+
+fn untraceable(request: &Request) -> Option<&'static str> {
+    let debugs =
+        request.jvm_args.iter().any(|arg| arg.starts_with("-agentlib:jdwp") || arg.starts_with("-Xrunjdwp"));
+    [
+        (debugs || request.flags.contains(&Flag::Debug), "a debugger can change code as it runs"),
+        (
+            request.flags.contains(&Flag::NoFork),
+            "they run inside the build tool's JVM; set forkCount to 1 or more",
+        ),
+        (
+            request.flags.contains(&Flag::NotJunit),
+            "this task runs a suite file, another framework, or tests from outside the module",
+        ),
+    ]
+    .into_iter()
+    .find_map(|(applies, reason)| applies.then_some(reason))
+}
+
+/// All tests run, and a shard still takes only its own.
+fn untraced(request: &Request, portion: Option<&Portion>, reason: &str) -> Result<Answer> {
+    let line = format!("running all tests, untraced: {reason}");
+    let Some(portion) = portion else { return Ok(Answer::saying([line])) };
+    let class_path = ClassPath::scan(&request.test_class_dirs, |_| true, &Cache::NONE)?;
+    let owners: BTreeSet<_> = class_path.classes_in(&request.test_class_dirs).map(owner_of).collect();
+    let mut answer = Answer::saying([line, portion.line(owners.iter().copied())]);
+    for owner in owners {
+        let list = if portion.holds(owner) { &mut answer.run_classes } else { &mut answer.skip_classes };
+        list.push(words::dotted(owner));
+    }
+    answer.narrowed = !answer.skip_classes.is_empty();
+    Ok(answer)
+}
