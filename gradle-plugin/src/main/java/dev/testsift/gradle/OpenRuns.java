@@ -1,6 +1,7 @@
 package dev.testsift.gradle;
 
 import dev.testsift.common.Selector.Run;
+import dev.testsift.common.Session;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.gradle.api.services.BuildService;
@@ -11,16 +12,17 @@ import org.gradle.api.tasks.testing.TestListener;
 import org.gradle.api.tasks.testing.TestResult;
 
 /**
- * A module's runs that are not recorded yet. Each is recorded once: when its tests have failed,
- * when its task has passed, or else when the build ends. Listeners are not told of a JVM that died,
- * so a run with no failed test has not passed yet.
+ * A build's runs that are not recorded yet. Each is recorded once: when its tests have failed, when
+ * its task has passed, or else when the build ends. Listeners are not told of a JVM that died, so a
+ * run with no failed test has not passed yet.
  */
 public abstract class OpenRuns implements BuildService<BuildServiceParameters.None>, AutoCloseable {
+  final Session session = new Session();
   private final Map<String, Run> byTask = new ConcurrentHashMap<>();
 
   void open(Test test, Run run) {
-    byTask.put(test.getName(), run);
-    test.addTestListener(new RecordFailure(test.getName()));
+    byTask.put(test.getPath(), run);
+    test.addTestListener(new RecordFailure(test.getPath()));
   }
 
   void record(String task, boolean passed) {
@@ -33,6 +35,7 @@ public abstract class OpenRuns implements BuildService<BuildServiceParameters.No
   @Override
   public void close() {
     byTask.keySet().forEach(task -> record(task, false));
+    session.end();
   }
 
   private final class RecordFailure implements TestListener {

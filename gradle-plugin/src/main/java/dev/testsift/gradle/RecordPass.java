@@ -15,6 +15,6 @@ final class RecordPass implements Action<Task> {
   @Override
   public void execute(Task task) {
     TestsiftPlugin.SELECTOR.guard(
-        "this run was not recorded", () -> runs.get().record(task.getName(), true));
+        "this run was not recorded", () -> runs.get().record(task.getPath(), true));
   }
 }

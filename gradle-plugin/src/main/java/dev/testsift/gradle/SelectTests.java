@@ -10,6 +10,7 @@ import org.gradle.StartParameter;
 import org.gradle.api.Action;
 import org.gradle.api.Task;
 import org.gradle.api.file.FileTreeElement;
+import org.gradle.api.provider.MapProperty;
 import org.gradle.api.provider.Property;
 import org.gradle.api.tasks.testing.Test;
 
@@ -22,6 +23,8 @@ public abstract class SelectTests implements Action<Task> {
   public abstract Property<File> getModule();
 
   public abstract Property<String> getMode();
+
+  public abstract MapProperty<String, String> getOptions();
 
   public abstract Property<Boolean> getCoverageGate();
 
@@ -47,6 +50,8 @@ public abstract class SelectTests implements Action<Task> {
       return Optional.empty();
     }
     Request request = Facts.of(test);
+    request.session = getRuns().get().session;
+    request.options.putAll(getOptions().get());
     request.root = getRoot().get();
     request.module = getModule().get();
     request.flagIf(Flag.COVERAGE_GATE, getCoverageGate().get());

@@ -1,6 +1,7 @@
 package dev.testsift.gradle;
 
 import dev.testsift.common.Mode;
+import dev.testsift.common.Option;
 import dev.testsift.common.Selector;
 import org.gradle.api.Plugin;
 import org.gradle.api.Project;
@@ -66,16 +67,21 @@ public final class TestsiftPlugin implements Plugin<Project> {
     }
     marks.set(APPLIED, true);
 
-    // One for each module, since modules may load the plugin with different class loaders.
+    // One for each class loader, since modules may load the plugin with different ones.
+    String name = "testsift-runs-" + System.identityHashCode(OpenRuns.class);
     Provider<OpenRuns> runs =
-        module
-            .getGradle()
-            .getSharedServices()
-            .registerIfAbsent("testsift" + module.getPath(), OpenRuns.class, spec -> {});
+        module.getGradle().getSharedServices().registerIfAbsent(name, OpenRuns.class, spec -> {});
     SelectTests select = module.getObjects().newInstance(SelectTests.class);
     select.getRoot().set(module.getRootDir());
     select.getModule().set(module.getProjectDir());
     select.getMode().set(mode);
+    ProviderFactory providers = module.getProviders();
+    for (Option option : Option.values()) {
+      Provider<String> variable = providers.environmentVariable(option.variable);
+      select
+          .getOptions()
+          .put(option.field, property(providers, option.property).orElse(variable).orElse(""));
+    }
     select.getCoverageGate().set(coverageGate);
     select.getRuns().set(runs);
     module

@@ -1,7 +1,10 @@
 package dev.testsift.maven;
 
 import dev.testsift.common.Mode;
+import dev.testsift.common.Option;
 import java.io.File;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.project.MavenProject;
@@ -18,8 +21,21 @@ final class Build {
   }
 
   static String mode(MavenSession session) {
-    String property = properties(session).apply(Mode.PROPERTY);
-    return property != null ? property : System.getenv(Mode.VARIABLE);
+    return typed(session, Mode.PROPERTY, Mode.VARIABLE);
+  }
+
+  static Map<String, String> options(MavenSession session) {
+    Map<String, String> options = new TreeMap<>();
+    for (Option option : Option.values()) {
+      options.compute(
+          option.field, (field, none) -> typed(session, option.property, option.variable));
+    }
+    return options;
+  }
+
+  private static String typed(MavenSession session, String property, String variable) {
+    String value = properties(session).apply(property);
+    return value != null ? value : System.getenv(variable);
   }
 
   /** The same folder wherever in the project Maven was started, so that there is one store. */

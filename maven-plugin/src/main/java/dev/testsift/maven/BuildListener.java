@@ -89,6 +89,9 @@ final class BuildListener implements InvocationHandler {
       case MojoFailed:
         executions.ended(event, false);
         break;
+      case SessionEnded:
+        executions.buildEnded();
+        break;
       default:
         break;
     }

@@ -1,6 +1,7 @@
 package dev.testsift.maven;
 
 import dev.testsift.common.Selector;
+import dev.testsift.common.Session;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,6 +17,7 @@ final class TestExecutions {
   private final Selector selector;
   private final ToolchainManager toolchains;
   private final LifecycleExecutor lifecycle;
+  private final Session session = new Session();
   private final Map<MojoExecution, Consumer<Boolean>> recorders = new ConcurrentHashMap<>();
   private final Set<MavenProject> narrowedFailsafe = ConcurrentHashMap.newKeySet();
 
@@ -51,6 +53,10 @@ final class TestExecutions {
     }
   }
 
+  void buildEnded() {
+    session.end();
+  }
+
   private void select(ExecutionEvent event, boolean failsafe) {
     Parameters parameters = new Parameters(event.getSession(), event.getMojoExecution());
     Outcome outcome = new Outcome(parameters, failsafe);
@@ -60,7 +66,7 @@ final class TestExecutions {
     selector
         .select(
             Build.mode(event.getSession()),
-            facts::gather,
+            () -> facts.gather(session),
             selection -> {
               if (failsafe && selection.narrowed) {
                 FailsafeSummary.deleteIfLeftOver(parameters, event.getSession());

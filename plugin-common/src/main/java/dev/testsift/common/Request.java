@@ -16,6 +16,7 @@ import java.util.function.Function;
 public final class Request {
   static final int PROTOCOL_VERSION = 1;
 
+  public Session session;
   public File root;
   public File module;
   public String task;
@@ -28,6 +29,10 @@ public final class Request {
   public final Map<String, String> environment = new TreeMap<>();
   public final Map<String, String> filter = new TreeMap<>();
   public final Map<String, String> settings = new TreeMap<>();
+
+  /** By {@link Option#field}. */
+  public final Map<String, String> options = new TreeMap<>();
+
   private final Set<Flag> flags = EnumSet.noneOf(Flag.class);
 
   /** By {@link System#nanoTime}. */
@@ -43,6 +48,7 @@ public final class Request {
     JsonObject json =
         new JsonObject()
             .add("version", PROTOCOL_VERSION)
+            .add("build", session.id)
             .add("root", path(root))
             .add("module", path(module))
             .add("task", task)
@@ -57,6 +63,7 @@ public final class Request {
             .add("settings", object(settings))
             .add("flags", array(flags, Flag::wireName))
             .add("gatheringMicros", (System.nanoTime() - gatheringStarted) / 1000);
+    options.forEach(json::add);
     if (mode != null) {
       json.add("mode", mode);
     }

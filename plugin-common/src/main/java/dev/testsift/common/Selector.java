@@ -52,9 +52,20 @@ public final class Selector {
     Answer answer = new Answer(binary.call(request.root, request.toJson(mode), "select"));
     List<String> lines = answer.strings("lines");
     Selection selection = new Selection(answer);
+    if (answer.bool("push")) {
+      request.session.atEnd(request.root, () -> finish(binary, request.root));
+    }
     narrowing.apply(selection);
     lines.forEach(info);
     return Optional.ofNullable(selection.run).map(run -> new Run(binary, request.root, run));
+  }
+
+  private void finish(Binary binary, File root) {
+    try {
+      new Answer(binary.call(root, "", "finish")).strings("lines").forEach(info);
+    } catch (Exception | LinkageError e) {
+      warn("this build's traces were not shared", e);
+    }
   }
 
   /** For a task without tests: adds its module's class folders, if it has any, to the baseline. */
