@@ -19,12 +19,16 @@ mod baselines;
 mod commands;
 mod coverage;
 mod diff;
+mod faults;
 mod hierarchies;
 mod odd_classes;
 mod project;
+mod recipes;
 mod replay;
 mod report;
 mod sample;
+mod shards;
+mod sharing;
 mod store;
 mod tools;
 mod why;
@@ -48,9 +52,20 @@ fn main() -> ExitCode {
         report::trials(),
         odd_classes::trials(),
         store::trials(),
+        faults::trials(),
+        shards::trials(),
+        sharing::trials(),
         why::trials(),
     ];
-    let traced = traced.into_iter().flatten().map(|trial| trial.with_ignored_flag(!is_built));
-    let trials = traced.chain(commands::trials()).chain(diff::trials()).chain(replay::trials()).collect();
+    let traced = traced
+        .into_iter()
+        .flatten()
+        .map(|trial| if is_built { trial } else { trial.with_ignored_flag(true) });
+    let trials = traced
+        .chain(commands::trials())
+        .chain(diff::trials())
+        .chain(replay::trials())
+        .chain(recipes::trials())
+        .collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

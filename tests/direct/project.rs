@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, thread};
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 use zip::ZipWriter;
@@ -23,6 +23,11 @@ pub struct Project {
     pub environment: BTreeMap<&'static str, String>,
     /// What the test JVM finds on its standard input.
     pub stdin: &'static str,
+    /// More fields of the request, or other values for them.
+    pub request: BTreeMap<&'static str, Value>,
+    /// The binary's own.
+    pub variables: BTreeMap<&'static str, String>,
+    pub libraries: Vec<PathBuf>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -32,7 +37,9 @@ pub struct Answer {
     pub jvm_arg: Option<String>,
     pub run: Option<PathBuf>,
     pub run_classes: Vec<String>,
+    pub skip_tests: Vec<String>,
     pub narrowed: bool,
+    pub push: bool,
 }
 
 /// What JUnit reported.
@@ -48,7 +55,16 @@ impl Project {
     pub fn new() -> Self {
         let folder = tempfile::Builder::new().prefix("direct-").tempdir().unwrap();
         let environment = BTreeMap::from([("PATH", env::var("PATH").unwrap())]);
-        Self { folder, mode: "select", jvm_args: Vec::new(), environment, stdin: "" }
+        Self {
+            folder,
+            mode: "select",
+            jvm_args: Vec::new(),
+            environment,
+            stdin: "",
+            request: BTreeMap::new(),
+            variables: BTreeMap::new(),
+            libraries: Vec::new(),
+        }
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
@@ -102,27 +118,35 @@ impl Project {
     }
 
     fn class_path(&self) -> Vec<PathBuf> {
-        [[self.path("test-classes"), self.path("classes")], JUNIT.clone()].concat()
+        let libraries = if self.libraries.is_empty() { &JUNIT[..] } else { &self.libraries };
+        [&[self.path("test-classes"), self.path("classes")], libraries].concat()
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = tools::testsift();
+        command.args(arguments).envs(&self.variables).current_dir(self.folder.path());
+        command
     }
 
     pub fn testsift(&self, arguments: &[&str]) -> Printed {
-        Printed::by(tools::testsift().args(arguments).current_dir(self.folder.path()))
+        Printed::by(&mut self.command(arguments))
     }
 
     pub fn try_select(&self) -> Printed {
+        Printed::by(self.command(&["select"]).stdin(self.request()))
+    }
+
+    /// Each is from a new build, unless `request` names one.
+    pub fn request(&self) -> File {
         let root = self.folder.path();
-        let request = json!({
+        let mut request = json!({
             "version": 1, "root": root, "module": root, "workingDir": root, "task": "test",
             "mode": self.mode, "testClassDirs": [self.path("test-classes")], "classPath": self.class_path(),
             "javaHome": *JAVA_HOME, "jvmArgs": self.jvm_args, "environment": self.environment,
-            "properties": {}, "filter": {}, "settings": {},
+            "properties": {}, "filter": {}, "settings": {}, "build": jiff::Timestamp::now().to_string(),
         });
-        Printed::by(tools::testsift().arg("select").stdin(self.input(&request.to_string())))
-    }
-
-    fn input(&self, text: &str) -> File {
-        self.write("stdin", text);
-        File::open(self.path("stdin")).unwrap()
+        self.request.iter().for_each(|(&field, value)| request[field] = value.clone());
+        input(&request.to_string())
     }
 
     pub fn select(&self) -> Answer {
@@ -130,19 +154,26 @@ impl Project {
     }
 
     pub fn junit(&self, agents: &[&String], classes: &[String]) -> Report {
+        Report::of(Printed::by(&mut self.junit_command(agents, classes)))
+    }
+
+    pub fn junit_command(&self, agents: &[&String], classes: &[String]) -> Command {
         let mut java = Command::new(JAVA_HOME.join("bin/java"));
         java.current_dir(self.folder.path()).env_clear().envs(&self.environment);
-        java.args(QUICK_START).args(&self.jvm_args).args(agents).stdin(self.input(self.stdin));
+        java.args(QUICK_START).args(&self.jvm_args).args(agents).stdin(input(self.stdin));
         java.arg("-cp").arg(env::join_paths(self.class_path()).unwrap());
-        let printed = Printed::by(java.arg("org.junit.runner.JUnitCore").args(classes));
-        Report::read(printed.stdout + &printed.stderr)
+        java.arg("org.junit.runner.JUnitCore").args(classes);
+        java
     }
 
     /// Selects and runs tests, and leaves their traces in the run's folder.
     pub fn run_unrecorded(&self) -> (Report, Option<PathBuf>) {
-        let answer = self.select();
+        self.follow(&self.select())
+    }
+
+    fn follow(&self, answer: &Answer) -> (Report, Option<PathBuf>) {
         match &answer.jvm_arg {
-            Some(agent) => (self.junit(&[agent], &answer.run_classes), answer.run),
+            Some(agent) => (self.junit(&[agent], &answer.run_classes), answer.run.clone()),
             None => {
                 assert!(answer.run_classes.is_empty(), "tests are to run untraced: {answer:?}");
                 (Report::default(), None)
@@ -157,9 +188,17 @@ impl Project {
 
     /// Selects, runs and records. The report's output ends with the answer of `record`.
     pub fn build(&self) -> Report {
-        let (mut report, run) = self.run_unrecorded();
+        self.finish(&self.select())
+    }
+
+    /// The rest of a build, after `select`.
+    pub fn finish(&self, answer: &Answer) -> Report {
+        let (mut report, run) = self.follow(answer);
         if let Some(run) = run {
             report.output += &self.record(&run, &report).success();
+        }
+        if answer.push {
+            report.output += &self.testsift(&["finish"]).success();
         }
         report
     }
@@ -175,7 +214,8 @@ impl Drop for Project {
 }
 
 impl Report {
-    fn read(output: String) -> Self {
+    pub fn of(printed: Printed) -> Self {
+        let output = printed.stdout + &printed.stderr;
         let total = |line: &str| {
             let rest = line.strip_prefix("OK (").or(line.strip_prefix("Tests run: "))?;
             rest.split([' ', ',']).next()?.parse().ok()
@@ -192,6 +232,12 @@ impl Report {
         let methods: Vec<_> = self.failed.iter().filter_map(|test| test.split('(').next()).collect();
         assert_eq!((self.ran, &methods[..]), (ran, failed), "{}", self.output);
     }
+}
+
+fn input(text: &str) -> File {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(text.as_bytes()).and_then(|()| file.rewind()).unwrap();
+    file
 }
 
 pub fn write(path: &Path, content: impl AsRef<[u8]>) {

@@ -9,7 +9,7 @@ use rusqlite::Connection;
 use crate::project::{Project, files_in, write};
 use crate::tools::assert_says;
 
-const DATABASE: &str = ".testsift/store.db";
+pub const DATABASE: &str = ".testsift/store.db";
 /// How many places in a trace file are damaged, one at a time.
 const PLACES: usize = 24;
 
@@ -44,7 +44,7 @@ fn a_damaged_store_starts_anew() {
 }
 
 /// Every file and blob of the store as text, also decompressed.
-fn stored_text(project: &Project) -> String {
+pub fn stored_text(project: &Project) -> String {
     let files = files_in(&project.path(".testsift"));
     let mut parts: Vec<_> = files.iter().map(|file| fs::read(file).unwrap()).collect();
     let database = Connection::open(project.path(DATABASE)).unwrap();

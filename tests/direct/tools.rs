@@ -5,6 +5,8 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, fs};
 
+use libtest_mimic::Trial;
+
 const SCRATCH: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/direct");
 
 /// For JVMs that live a second or two.
@@ -27,7 +29,19 @@ pub fn release_binary() -> Option<PathBuf> {
 pub fn testsift() -> Command {
     let mut command = Command::new(release_binary().unwrap_or(env!("CARGO_BIN_EXE_testsift").into()));
     command.env("XDG_CACHE_HOME", SCRATCH).env_remove("TESTSIFT_MODE");
+    // No test may reach the user's own bucket, or go through a proxy.
+    for (name, _) in env::vars_os() {
+        let upper = name.to_string_lossy().to_uppercase();
+        if upper.starts_with("AWS_") || upper.ends_with("_PROXY") || upper == "TESTSIFT_PUSH" {
+            command.env_remove(name);
+        }
+    }
     command
+}
+
+/// Trials that need the program which `cargo xtask test` names in this variable.
+pub fn needing(variable: &str, trials: Vec<Trial>) -> Vec<Trial> {
+    trials.into_iter().map(|trial| trial.with_ignored_flag(env::var_os(variable).is_none())).collect()
 }
 
 fn fetch(group: &str, artifact: &str, version: &str) -> PathBuf {

@@ -12,6 +12,14 @@ pub fn test(arguments: &[&str]) -> Result<()> {
     let binary = prepare()?;
     node::install()?;
     let mut command = cargo_test(&binary, &["--workspace", "--no-fail-fast"]);
+    // Few tests need these, and they are ignored without them.
+    for (variable, tool) in [("WEED", tools::weed()), ("ACTIONLINT", tools::actionlint())] {
+        match tool {
+            Ok(tool) => drop(command.env(variable, tool)),
+            Err(error) if std::env::var_os("CI").is_some() => return Err(error),
+            Err(error) => shell::status("Skipping", &format!("some tests: {error:#}")),
+        }
+    }
     shell::run(command.args(arguments).env("GRADLE", tools::any_gradle()?))
 }
 

@@ -1,4 +1,4 @@
-//! Finds Gradle and other versions of Maven and the JDK, or installs them under target/tools.
+//! Finds Gradle, other versions of Maven and the JDK, and the tests' other tools, or installs them under target/tools.
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -11,6 +11,8 @@ use sha2::{Digest, Sha256};
 use crate::shell::{self, on_path, target};
 
 pub const GRADLE: &str = "9.3.1";
+const SEAWEEDFS: &str = "4.18";
+const ACTIONLINT: &str = "1.7.12";
 
 /// The user's Gradle, or else ours.
 pub fn any_gradle() -> Result<PathBuf> {
@@ -34,6 +36,24 @@ pub fn maven(version: &str) -> Result<PathBuf> {
         shell::run(micromamba(folder, "maven", version).arg("--no-deps"))
     })?;
     Ok(folder.join("bin/mvn"))
+}
+
+/// SeaweedFS, the S3 server that the tests start.
+pub fn weed() -> Result<PathBuf> {
+    program("weed", "seaweedfs", SEAWEEDFS)
+}
+
+pub fn actionlint() -> Result<PathBuf> {
+    program("actionlint", "actionlint", ACTIONLINT)
+}
+
+/// The user's own, or else the one in a conda-forge package.
+fn program(name: &str, package: &str, version: &str) -> Result<PathBuf> {
+    on_path(name).map(Ok).unwrap_or_else(|| {
+        provide(package, version, |folder| shell::run(&mut micromamba(folder, package, version)))
+            .map(|folder| folder.join("bin").join(name))
+            .with_context(|| format!("cannot get {package}; put `{name}` or `micromamba` on the PATH"))
+    })
 }
 
 /// A JDK's home: `JAVA_<version>_HOME` if that is set.

@@ -1,5 +1,6 @@
 //! What scenarios cannot say: the ways into a build, the modes, and testsift's own failures.
 
+mod ci;
 mod failures;
 mod modes;
 mod order;
@@ -55,6 +56,7 @@ pub fn trials() -> Vec<Trial> {
         ways_in::CASES,
         order::CASES,
         modes::CASES,
+        ci::CASES,
         own_settings::CASES,
         failures::CASES,
         report::CASES,
