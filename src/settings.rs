@@ -79,7 +79,16 @@ impl Settings {
         toml::from_str(text).map_err(|error| {
             let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
             let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
-            anyhow!("{FILE}, line {line}: {}", with_nearest_key(error.message()))
+            let message = with_nearest_key(error.message())
+                .replace("a nonzero u32", "a whole number above 0, without quotes")
+                .replace("u32", "a whole number, without quotes");
+            let unseen = text
+                .lines()
+                .nth(line - 1)
+                .and_then(|it| it.chars().find(|c| c.is_whitespace() && !c.is_ascii()));
+            let note =
+                unseen.map(|c| format!("; the line holds U+{:04X}, which is no space in TOML", u32::from(c)));
+            anyhow!("{FILE}, line {line}: {message}{}", note.unwrap_or_default())
         })
     }
 
@@ -179,6 +188,17 @@ mod tests {
                 error,
                 format!("testsift.toml, line 2: unknown field `{typed}`; the nearest key is `{meant}`")
             );
+        }
+    }
+
+    #[test]
+    fn a_quoted_number_and_a_pasted_space_are_named() {
+        for (text, cause) in [
+            ("max-age-days = '30'", "a whole number, without quotes"),
+            ("max-age-days =\u{a0}30", "holds U+00A0"),
+        ] {
+            let error = Settings::parse(text).unwrap_err().to_string();
+            assert!(error.contains(cause), "{error}");
         }
     }
 
