@@ -1,6 +1,6 @@
 //! Gathers a run's outcomes over all its JVMs, and adds them to the history as traces.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use indexmap::{IndexMap, IndexSet};
 use testsift_trace::{Node, Outcome, Role, owner_of};
@@ -11,11 +11,6 @@ use super::jvm::Jvm;
 use crate::fingerprint::{Code, Input};
 use crate::select::Plan;
 use crate::store::{History, Roster, Scope, ScopeId, Trace};
-
-/// Enough to go back and forth between a few branches.
-const TRACES_KEPT: usize = 8;
-/// After this many passes in a row on the same inputs, a failure is put down to chance.
-const PASSES_THAT_CLEAR_A_FAILURE: u8 = 3;
 
 /// All the runs of one test, or of one class's containers.
 #[derive(Default)]
@@ -190,35 +185,14 @@ impl NewTraces {
     /// Adds them as part of the history's latest run. `holding` says of each scope whether its inputs
     /// are the same now.
     pub fn add_to(self, history: &mut History, holding: &[bool]) {
-        let run = history.last_run();
         for (owner, name, trace) in self.tests {
-            let traces = history.classes.entry(owner).or_default().tests.entry(name).or_default();
-            append(traces, Trace { run, ..trace }, |trace| trace, holding);
+            history.add_trace(owner, name, trace, holding);
         }
         self.overwriters
             .into_iter()
             .for_each(|owner| history.classes.entry(owner).or_default().overwrites = true);
-        for (owner, mut roster) in self.rosters {
-            roster.trace.run = run;
-            let class = history.classes.entry(owner).or_default();
-            append(&mut class.rosters, roster, |roster| &mut roster.trace, holding);
-            let listed: BTreeSet<_> = class.rosters.iter().flat_map(|roster| &roster.tests).collect();
-            class.tests.retain(|name, traces| listed.contains(name) || traces.iter().any(Trace::failed));
+        for (owner, roster) in self.rosters {
+            history.add_roster(owner, roster, holding);
         }
     }
-}
-
-/// A new trace replaces the passes on the same inputs. A failure on them lasts until it is cleared.
-fn append<T>(items: &mut Vec<T>, mut new: T, trace_of: fn(&mut T) -> &mut Trace, holding: &[bool]) {
-    let failed = trace_of(&mut new).failed();
-    items.retain_mut(|item| {
-        let old = trace_of(item);
-        if !holding[old.scope as usize] {
-            return true;
-        }
-        old.passes_since += 1;
-        old.failed() && !failed && old.passes_since < PASSES_THAT_CLEAR_A_FAILURE
-    });
-    items.push(new);
-    items.drain(..items.len().saturating_sub(TRACES_KEPT));
 }

@@ -62,10 +62,12 @@ impl<'a> Changes<'a> {
         world: &World,
         known: impl Fn(usize, &Fact) -> Option<bool> + Sync,
     ) -> Self {
+        let other_salts = world.under_other_salts();
         let has_changed = |(at, fact): (usize, &Fact)| {
             known(at, fact).unwrap_or_else(|| {
                 fact.fingerprint == UNSETTLED
                     || fact.fingerprint != world.fingerprint(&fact.input, &history.foreign_types)
+                        && !other_salts.hold(fact)
             })
         };
         let changed: Vec<_> = history.facts.par_iter().enumerate().map(has_changed).collect();
