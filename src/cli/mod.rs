@@ -3,12 +3,12 @@
 mod baseline;
 mod diff;
 mod names;
-mod plan;
 mod replay;
 mod report;
 mod run;
 mod setup;
 mod share;
+mod split;
 mod status;
 mod who;
 mod why;
@@ -39,8 +39,8 @@ struct Cli {
 enum Command {
     /// Run a Maven or Gradle build with test selection: testsift run -- mvn verify
     Run(run::Options),
-    /// Split the tests over shards by duration: testsift plan --shards 8 -o shards.json -- mvn test
-    Plan(plan::Options),
+    /// Split the tests over shards by duration: testsift split --shards 8 -o shards.json -- mvn test
+    Split(split::Options),
     /// Replay recent commits with and without selection: testsift replay --commits 50 -- mvn test
     Replay(replay::Options),
     /// Say why a test ran or was skipped
@@ -146,7 +146,7 @@ fn execute(command: Command) -> Result<Vec<String>> {
         Command::Baseline(action) => baseline::baseline(&root()?, action)?,
         Command::Who { method } => who::who(&root()?, &method)?,
         Command::Run(options) => return Err(run::replace_with_build(options)),
-        Command::Plan(options) => plan::plan(options)?,
+        Command::Split(options) => split::split(options)?,
         Command::Share(command) => share::execute(command)?,
         Command::Why { test, inputs } => why::why(&root()?, &test, inputs)?,
         Command::Diff { old, new } => diff::diff(&old, &new)?,

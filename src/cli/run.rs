@@ -21,7 +21,7 @@ pub struct Options {
     /// Run only this job's part of the tests, such as 2/8; overrides TESTSIFT_SHARD
     #[arg(long)]
     shard: Option<Shard>,
-    /// The file from `testsift plan` that all shards follow; overrides TESTSIFT_SHARD_PLAN
+    /// The file from `testsift split` that all shards follow; overrides TESTSIFT_SHARD_PLAN
     #[arg(long, value_name = "FILE")]
     shard_plan: Option<PathBuf>,
     /// The build's command line

@@ -21,7 +21,7 @@ use crate::words::{count, dotted, number};
 
 pub const VARIABLE: &str = "TESTSIFT_SHARD";
 pub const PLAN_VARIABLE: &str = "TESTSIFT_SHARD_PLAN";
-/// The shard of the build that `testsift plan` starts. It selects, and has no class.
+/// The shard of the build that `testsift split` starts. It selects, and has no class.
 pub const PLANNING: &str = "planning";
 pub const MOST_SHARDS: u32 = 1000;
 

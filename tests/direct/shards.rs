@@ -54,7 +54,7 @@ fn jobs_with_different_stores_run_each_class_once_and_their_traces_merge() {
     let mut project = suite();
     project.build().assert(6, &[]);
     assert_says(
-        &project.testsift(&["plan", "--shards=3", "-o", "plan.json"]).success(),
+        &project.testsift(&["split", "--shards=3", "-o", "plan.json"]).success(),
         "6 classes in 3 shards",
     );
     ["G", "H"].iter().for_each(|name| add_class(&project, name, 0));
@@ -105,7 +105,7 @@ fn a_plan_weighs_only_the_selected_tests() {
     );
     fs::set_permissions(project.path("mvn"), Permissions::from_mode(0o755)).unwrap();
     let planned =
-        project.testsift(&["plan", "--shards=3", "-o", "plan.json", "--", "./mvn", "test"]).success();
+        project.testsift(&["split", "--shards=3", "-o", "plan.json", "--", "./mvn", "test"]).success();
     assert_says(&planned, "3 classes in 3 shards");
     assert_says(&fs::read_to_string(project.path("answer")).unwrap(), r#""runClasses":[]"#);
 

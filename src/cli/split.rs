@@ -1,4 +1,4 @@
-//! `testsift plan`: freezes a split of test classes by their recorded durations.
+//! `testsift split`: freezes a split of test classes by their recorded durations.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -32,7 +32,7 @@ pub struct Options {
     command: Vec<OsString>,
 }
 
-pub fn plan(Options { shards, output, mode, command }: Options) -> Result<Vec<String>> {
+pub fn split(Options { shards, output, mode, command }: Options) -> Result<Vec<String>> {
     let is_selected = !command.is_empty();
     if is_selected {
         let status = build_command(mode, &command)?.env(shard::VARIABLE, shard::PLANNING).status();
