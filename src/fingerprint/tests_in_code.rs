@@ -8,6 +8,7 @@ use super::class::Member;
 use super::{Code, Fingerprint, of};
 
 const TEST_ANNOTATIONS: [&str; 4] = ["Test", "TestFactory", "TestTemplate", "Theory"];
+const TESTNG_TEST: &str = "org/testng/annotations/Test";
 const ORDER_ANNOTATIONS: [&str; 4] = [
     "org/junit/FixMethodOrder",
     "org/junit/runner/OrderWith",
@@ -98,8 +99,13 @@ impl Code {
         let family = self.test_family(owner);
         let headers: Vec<_> =
             self.known(family.clone()).map(|(name, class)| (name, self.resolve(&class.header))).collect();
+        // On a class, TestNG's annotation makes a test of every public method.
+        let all_are_tests = self
+            .known(family.clone())
+            .any(|(_, class)| class.annotations.iter().any(|name| name == TESTNG_TEST));
         let may_be_test = |_: &str, member: &Member| {
-            !member.annotations.is_empty()
+            all_are_tests && member.is(flag::PUBLIC)
+                || !member.annotations.is_empty()
                 || member.name.starts_with("test")
                 || member.simple_name() == "suite"
         };
