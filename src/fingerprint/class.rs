@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use testsift_classfile::{self as classfile, Attribute, ClassFile, Constant, Result, flag, is_numbered};
 
 use super::digest::{self, Digest, Digester};
+use super::modifiers::{MODIFIERS, with_modifiers};
 use super::{Fingerprint, LAMBDA_MARK, of_bytes};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -15,6 +16,8 @@ pub struct Class {
     pub supertypes: Vec<String>,
     /// All but its members.
     pub header: Digest,
+    /// The header without the annotations and the generic signature, which code has to ask for.
+    pub bare_header: Digest,
     pub annotations: Vec<String>,
     pub member_classes: Vec<String>,
     /// For a class whose name holds a number: where it is declared.
@@ -70,7 +73,8 @@ impl Class {
     }
 
     pub fn opaque(hash: Fingerprint, why: String) -> Self {
-        Self { header: Digest { hash, numbered: Vec::new() }, unreadable: Some(why), ..Self::default() }
+        let header = Digest { hash, numbered: Vec::new() };
+        Self { bare_header: header.clone(), header, unreadable: Some(why), ..Self::default() }
     }
 
     pub fn is(&self, flags: u16) -> bool {
@@ -91,18 +95,30 @@ impl Class {
                 .map(String::from),
             ..Self::default()
         };
-        class.read_nesting(file, d)?;
-        d.number(file.version.into());
-        d.number(file.flags.into());
-        file.supertypes.iter().for_each(|name| d.class_name(name));
-        class.annotations = d.attributes(&file.attributes)?;
-        class.header = d.finish();
+        class.read_header(file, d)?;
 
         let fields = file.fields.iter().map(|field| read_field(field, d));
         class.fields = fields.collect::<Result<_>>()?;
         let methods = file.methods.iter().map(|method| read_method(method, &lambdas, d));
         class.methods = methods.collect::<Result<_>>()?;
         Ok(class)
+    }
+
+    fn read_header(&mut self, file: &ClassFile, d: &mut Digester) -> Result<()> {
+        let (on_request, others): (Vec<_>, Vec<_>) = (file.attributes.iter().copied())
+            .partition(|attribute| matches!(attribute.name, b"RuntimeVisibleAnnotations" | b"Signature"));
+        self.read_nesting(file, d)?;
+        d.number(file.version.into());
+        d.number(file.flags.into());
+        file.supertypes.iter().for_each(|name| d.class_name(name));
+        d.attributes(&others)?;
+        // The agent sees a request only for a signature that is there.
+        d.number(Attribute::find(&on_request, "Signature").is_some().into());
+        self.bare_header = d.finish();
+        d.include(&self.bare_header);
+        self.annotations = d.attributes(&on_request)?;
+        self.header = d.finish();
+        Ok(())
     }
 
     fn read_nesting(&mut self, file: &ClassFile, d: &mut Digester) -> Result<()> {
@@ -146,10 +162,8 @@ fn read_declaration(member: &classfile::Member, name: String, d: &mut Digester) 
 
 fn read_field(field: &classfile::Member, d: &mut Digester) -> Result<Member> {
     let declared = read_declaration(field, field.name.to_string(), d)?;
-    d.number(field.flags.into());
-    d.descriptor(&field.descriptor);
     d.attributes(Attribute::find(&field.attributes, "ConstantValue").as_slice())?;
-    Ok(Member { body: d.finish(), ..declared })
+    Ok(Member { body: finish_body(field, d), ..declared })
 }
 
 fn read_method(
@@ -159,8 +173,6 @@ fn read_method(
 ) -> Result<Member> {
     let mut read = read_declaration(method, format!("{}{}", method.name, method.descriptor), d)?;
     read.lambda_key = lambdas.get(&read.name).cloned();
-    d.number(method.flags.into());
-    d.descriptor(&method.descriptor);
     if let Some(code) = method.code(&d.class.pool)? {
         d.code(&code)?;
         read.size = code.bytes.len() as u32;
@@ -168,7 +180,14 @@ fn read_method(
         let lines = lines.map(|table| table.reader().list(|r| r.u16().and_then(|_start| r.u16())));
         read.first_line = lines.transpose()?.and_then(|lines| lines.into_iter().min());
     }
-    Ok(Member { body: d.finish(), ..read })
+    Ok(Member { body: finish_body(method, d), ..read })
+}
+
+fn finish_body(member: &classfile::Member, d: &mut Digester) -> Digest {
+    d.number(usize::from(member.flags & !(MODIFIERS as u16)));
+    d.descriptor(&member.descriptor);
+    let body = d.finish();
+    Digest { hash: with_modifiers(body.hash, member.flags), ..body }
 }
 
 /// Names each lambda after the method that holds it and its position there, so that renumbering

@@ -4,12 +4,14 @@
 //! names say where they are declared instead, so that adding one does not change those after it.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 use testsift_classfile::{flag, is_numbered};
 
 use super::class::Member;
 use super::digest::{Digest, class_names, is_accessor};
+use super::modifiers::{MODIFIERS, with_modifiers};
 use super::{Class, Fingerprint, LOCAL_MARK, of};
 
 #[derive(Default)]
@@ -18,6 +20,7 @@ pub struct Code {
     /// Of numbered classes, and of accessors as `Owner.access$000`.
     stable_names: FxHashMap<String, String>,
     actual_names: FxHashMap<String, String>,
+    direct_subtypes: OnceLock<FxHashMap<String, Vec<String>>>,
 }
 
 impl Code {
@@ -104,12 +107,27 @@ impl Code {
         if digest.numbered.is_empty() {
             return digest.hash;
         }
-        of(&(digest.hash, digest.numbered.iter().map(|name| self.stable(name)).collect::<Vec<_>>()))
+        let names: Vec<_> = digest.numbered.iter().map(|name| self.stable(name)).collect();
+        with_modifiers(of(&(digest.hash & !MODIFIERS, names)), digest.hash)
     }
 
     /// The class and all its supertypes, nearest first. Those of a class from outside the project are not known.
     pub fn lineage<'a>(&'a self, name: &'a str) -> Vec<&'a str> {
         self.reachable([name], |class| class.supertypes.iter())
+    }
+
+    /// The class and the project's classes below it.
+    pub fn with_subtypes<'a>(&'a self, name: &'a str) -> Vec<&'a str> {
+        let direct = self.direct_subtypes.get_or_init(|| {
+            let mut direct = FxHashMap::<_, Vec<_>>::default();
+            for (name, class) in &self.classes {
+                for supertype in &class.supertypes {
+                    direct.entry(supertype.clone()).or_default().push(name.clone());
+                }
+            }
+            direct
+        });
+        closure([name], |name| direct.get(name).into_iter().flatten())
     }
 
     /// `start`, and every class that `next` leads to from there.
@@ -118,21 +136,28 @@ impl Code {
         start: impl IntoIterator<Item = &'a str>,
         next: impl Fn(&'a Class) -> I,
     ) -> Vec<&'a str> {
-        let mut all = Vec::from_iter(start);
-        let mut done = 0;
-        while let Some(name) = all.get(done) {
-            for name in self.get(name).into_iter().flat_map(&next) {
-                if !all.contains(&name.as_str()) {
-                    all.push(name);
-                }
-            }
-            done += 1;
-        }
-        all
+        closure(start, |name| self.get(name).into_iter().flat_map(&next))
     }
 
     /// The project's classes among `names`.
     pub fn known<'a>(&'a self, names: Vec<&'a str>) -> impl Iterator<Item = (&'a str, &'a Class)> {
         names.into_iter().filter_map(|name| Some((name, self.get(name)?)))
     }
+}
+
+fn closure<'a, I: Iterator<Item = &'a String>>(
+    start: impl IntoIterator<Item = &'a str>,
+    next: impl Fn(&'a str) -> I,
+) -> Vec<&'a str> {
+    let mut all = Vec::from_iter(start);
+    let mut done = 0;
+    while let Some(name) = all.get(done) {
+        for name in next(name) {
+            if !all.contains(&name.as_str()) {
+                all.push(name);
+            }
+        }
+        done += 1;
+    }
+    all
 }

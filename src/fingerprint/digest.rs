@@ -77,6 +77,11 @@ impl<'a> Digester<'a> {
         Digest { hash, numbered: std::mem::take(&mut self.numbered) }
     }
 
+    pub fn include(&mut self, part: &Digest) {
+        self.bytes.extend(part.hash.to_le_bytes());
+        self.numbered.extend_from_slice(&part.numbered);
+    }
+
     pub fn number(&mut self, number: usize) {
         self.bytes.extend((number as u32).to_le_bytes());
     }

@@ -8,6 +8,7 @@ use testsift_trace::Members;
 
 use super::class::Member;
 use super::digest::is_accessor;
+use super::modifiers::{MODIFIERS, with_modifiers};
 use super::{Class, Code, Fingerprint, of};
 
 /// The supertypes from outside the project that the agent has described, by name.
@@ -20,20 +21,20 @@ pub struct ForeignType {
 }
 
 impl Code {
-    /// What any user of the class can observe. Members have fingerprints of their own.
+    /// What any user of the class can observe. What only reflection sees has fingerprints of its own.
     pub fn shape(&self, name: &str, class: &Class) -> Fingerprint {
         let initialises = class.methods.iter().any(|method| method.name.starts_with("<clinit>"));
         let package =
             name.rsplit_once('/').and_then(|(package, _)| self.get(&format!("{package}/package-info")));
-        of(&(self.resolve(&class.header), initialises, package.map(|info| info.header.hash)))
+        of(&(self.resolve(&class.bare_header), initialises, package.map(|info| info.header.hash)))
     }
 
     /// Which of the class and its supertypes declare a method, and so where a call can land.
     pub fn dispatch(&self, name: &str, key: &str) -> Fingerprint {
         let lineage = self.lineage(name).into_iter();
-        of(&lineage
-            .filter_map(|class| Some((self.stable(class), self.method(class, key)?.flags)))
-            .collect::<Vec<_>>())
+        of_declarers(
+            lineage.filter_map(|class| Some((self.stable(class), self.method(class, key)?.flags.into()))),
+        )
     }
 
     /// The field that a reference through this class finds.
@@ -41,7 +42,7 @@ impl Code {
         let declared = self.known(self.lineage(name)).filter_map(|(name, class)| {
             Some((self.stable(name), self.resolve(&class.fields.iter().find(|own| own.name == field)?.body)))
         });
-        of(&declared.collect::<Vec<_>>())
+        of_declarers(declared)
     }
 
     /// The methods that replace one of the JDK's or a library's, whose calls no probe sees.
@@ -62,7 +63,11 @@ impl Code {
             let replaces =
                 |method: &&Member| types.values().any(|described| described.methods.contains(&method.name));
             overrides.extend(
-                class.methods.iter().filter(replaces).map(|method| (self.stable(name), &method.name)),
+                class
+                    .methods
+                    .iter()
+                    .filter(replaces)
+                    .map(|method| (self.stable(name), &method.name, method.is(flag::PRIVATE))),
             );
         }
         Some(of(&overrides))
@@ -75,6 +80,7 @@ impl Code {
         let is_generated =
             |method: &&Member| method.lambda_key.is_some() || is_accessor(method.simple_name());
         match members {
+            Members::Annotations => self.resolve(&class.header),
             Members::Fields => of(&self.declarations(name, &class.fields)),
             Members::Constructors => {
                 of(&self.declarations(name, class.methods.iter().filter(is_constructor)))
@@ -130,5 +136,13 @@ impl Code {
             .iter()
             .filter(|method| method.annotations.iter().any(|name| name.ends_with("/Bean")));
         Some(of(&(self.resolve(&class.header), self.declarations(name, factories))))
+    }
+}
+
+/// Combines what each class declares. A member that only one declares keeps its modifiers apart.
+fn of_declarers<'a>(declarers: impl Iterator<Item = (&'a str, Fingerprint)>) -> Fingerprint {
+    match declarers.collect::<Vec<_>>()[..] {
+        [(class, member)] => with_modifiers(of(&(class, member & !MODIFIERS)), member),
+        ref several => of(&several),
     }
 }

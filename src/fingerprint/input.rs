@@ -70,6 +70,8 @@ pub enum ResourceAspect {
     All,
     /// Without what changes with every build.
     Unstamped,
+    /// Where it is, and not what it holds.
+    Presence,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -132,6 +134,9 @@ impl fmt::Display for Input {
             Self::Field { class: owner, name } => format!("the field {}.{name}", class(owner)),
             Self::Dispatch { class, key } => format!("where a call to {} lands", method(class, key)),
             Self::Overrides(name) => format!("what {} overrides", class(name)),
+            Self::Members { class: name, members: Members::Annotations } => {
+                format!("the annotations or generic signature of {}", class(name))
+            }
             Self::Members { class: name, members } => {
                 format!(
                     "the {} of {} that reflection sees",

@@ -9,6 +9,7 @@ mod files;
 mod hierarchy;
 mod input;
 mod jar;
+mod modifiers;
 mod references;
 mod tests_in_code;
 mod world;

@@ -143,10 +143,12 @@ impl<'a> World<'a> {
             let in_jar = self.class_path.jars().any(|jar| jar.entry(key).is_some());
             return Some(of(&(texts.map(|text| unstamped(&text)).collect::<Vec<_>>(), in_jar)));
         }
+        let of_file = if aspect == ResourceAspect::Presence { FileAspect::Kind } else { FileAspect::Content };
         let mut found = entries.filter_map(|entry| match &entry.jar {
             Some(jar) => jar.entry(key),
-            None => Some(self.files.fingerprint(&entry.path.join(name), FileAspect::Content))
-                .filter(|&found| found != ABSENT),
+            None => {
+                Some(self.files.fingerprint(&entry.path.join(name), of_file)).filter(|&found| found != ABSENT)
+            }
         });
         if aspect == ResourceAspect::First { found.next() } else { Some(combine(&found.collect::<Vec<_>>())) }
     }

@@ -1,7 +1,10 @@
 //! The inputs behind running a method, and behind touching a class.
 
+mod inspected;
+
+pub use inspected::Inspected;
 use testsift_classfile::flag;
-use testsift_trace::Members;
+use testsift_trace::{Asker, Members};
 
 use super::inputs::{Builder, Meaning, Touch};
 use crate::fingerprint::{ABSENT, Input, References};
@@ -55,6 +58,20 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
         meaning.inherits.push(vertex);
     }
 
+    pub fn reflection(&mut self, meaning: &mut Meaning, class: &'a str, members: Members, by: Asker) {
+        let code = self.code;
+        self.touch(
+            meaning,
+            class,
+            if members == Members::Fields { Touch::Initialised } else { Touch::Named },
+        );
+        if by == Asker::Project {
+            // The JDK looks at the supertypes only for the first to ask for inherited members.
+            let classes = code.known(code.lineage(class)).map(|(name, _)| code.stable(name).to_owned());
+            self.add_facts(meaning, classes.map(|class| Input::Members { class, members }));
+        }
+    }
+
     fn references_of(&self, class: &str) -> Option<&'a References> {
         self.references.get(class)?.as_ref()
     }
@@ -78,18 +95,20 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
             Some(Input::Class(stable())),
             linked.then(|| Input::Overrides(stable())),
             untraced.then_some(Input::AllCode),
-            self.named_by_number.contains(name).then(|| Input::ClassName(stable())),
+            self.inspected.named_by_number.contains(name).then(|| Input::ClassName(stable())),
         ];
         self.add_facts(&mut meaning, inputs.into_iter().flatten());
         let references = self.references_of(name);
         let mut others: Vec<_> = class.supertypes.iter().chain(&class.annotations).collect();
         others.extend(references.into_iter().flat_map(|references| &references.header));
-        for members in [Members::Constructors, Members::Methods, Members::Fields] {
-            // An annotation's elements and their defaults are read wherever it is used.
-            if self.reflected.contains(&(name, members))
-                || members == Members::Methods && class.is(flag::ANNOTATION)
-            {
+        for members in [Members::Constructors, Members::Methods, Members::Fields, Members::Annotations] {
+            // An annotation's retention, elements and defaults are read wherever it is used.
+            let is_implied =
+                class.is(flag::ANNOTATION) && matches!(members, Members::Methods | Members::Annotations);
+            if is_implied || self.inspected.may_be_kept(name, members) {
                 self.add_facts(&mut meaning, [Input::Members { class: stable(), members }]);
+            }
+            if members != Members::Annotations && (is_implied || self.inspected.was_listed(name, members)) {
                 let types = references
                     .map(|all| if members == Members::Fields { &all.field_types } else { &all.method_types });
                 others.extend(types.into_iter().flatten());

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
-use testsift_trace::{Access, Asker, MOCKITO, Members, Node, Role, Use, UseId};
+use testsift_trace::{Access, Asker, MOCKITO, Node, Role, Use, UseId};
 
+use super::code::Inspected;
 use super::files::{FileInput, FileUses};
 use super::graph::{Graph, Interner, Vertex};
 use super::jvm::Jvm;
@@ -82,9 +83,7 @@ pub struct Builder<'a, 'w> {
     pub framework_classes: FxHashMap<&'a str, Vertex>,
     /// The classes of this JVM's tests, and their supertypes.
     test_classes: FxHashSet<&'a str>,
-    /// What was reflected on at any time. Whoever asked may have cached the answer.
-    pub reflected: FxHashSet<(&'a str, Members)>,
-    pub named_by_number: FxHashSet<&'a str>,
+    pub inspected: Inspected<'a>,
 }
 
 impl<'a, 'w: 'a> Builder<'a, 'w> {
@@ -105,8 +104,7 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
             frameworks: FxHashMap::default(),
             framework_classes: FxHashMap::default(),
             test_classes: node_classes.into_iter().flat_map(|class| code.lineage(class)).collect(),
-            reflected: FxHashSet::default(),
-            named_by_number: FxHashSet::default(),
+            inspected: Inspected::new(jvm, code),
         };
         for scope in &jvm.scopes {
             let vertex = builder.graph.add();
@@ -123,13 +121,8 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
                 _ => {}
             }
             for what in scope.uses.iter().map(|id| &jvm.uses[id]) {
-                match what {
-                    _ if builder.is_discovery(&scope.role, what) => {}
-                    Use::Reflection { class, members, .. } => {
-                        builder.reflected.insert((class, *members));
-                    }
-                    Use::ClassName(class) => drop(builder.named_by_number.insert(class)),
-                    _ => {}
+                if !builder.is_discovery(&scope.role, what) {
+                    builder.inspected.add(what);
                 }
             }
         }
@@ -256,10 +249,10 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
         let m = &mut meaning;
         match what {
             Use::Method { class, method } => self.method(m, class, method),
-            Use::Class(class) | Use::Reflection { class, members: Members::Fields, .. } => {
-                self.touch(m, class, Touch::Initialised)
-            }
-            Use::Reflection { class, .. } | Use::ClassName(class) => self.touch(m, class, Touch::Named),
+            Use::Class(class) => self.touch(m, class, Touch::Initialised),
+            Use::Reflection { class, members, by } => self.reflection(m, class, *members, *by),
+            Use::ClassName(class) => self.touch(m, class, Touch::Named),
+            Use::Annotations(_) | Use::Transformer | Use::Streamed(_) => {}
             Use::Lookup { class, initialise, .. } => {
                 self.touch(m, class, if *initialise { Touch::Initialised } else { Touch::Named });
                 self.add_facts(m, [Input::Class(self.code.stable(class).to_owned())]);

@@ -64,8 +64,9 @@ impl<'a> Changes<'a> {
     ) -> Self {
         let has_changed = |(at, fact): (usize, &Fact)| {
             known(at, fact).unwrap_or_else(|| {
+                let now = || world.fingerprint(&fact.input, &history.foreign_types);
                 fact.fingerprint == UNSETTLED
-                    || fact.fingerprint != world.fingerprint(&fact.input, &history.foreign_types)
+                    || !world.class_path.code.acts_alike(&fact.input, fact.fingerprint, now())
             })
         };
         let changed: Vec<_> = history.facts.par_iter().enumerate().map(has_changed).collect();

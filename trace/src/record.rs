@@ -160,7 +160,7 @@ pub enum Use {
     Class(String),
     /// A library class ran that could not be probed, so any class may have been used.
     AllCode,
-    /// A well-known framework ran.
+    /// A well-known framework ran, or was asked for a template or a message.
     Framework(String),
     /// A class was asked for by name, and may not exist.
     Lookup {
@@ -168,11 +168,18 @@ pub enum Use {
         initialise: bool,
         by: Asker,
     },
+    /// If it is `by` the project, only code whose state is watched can have kept the answer.
     Reflection {
         class: String,
         members: Members,
         by: Asker,
     },
+    /// A project class's own annotations or generic signature were read, and the JDK keeps them.
+    Annotations(String),
+    /// A Java agent saw the bytes of classes as they loaded.
+    Transformer,
+    /// A class loader opened this resource itself, so no [`Use::File`] shows that.
+    Streamed(String),
     /// The name of an anonymous or local class was read.
     ClassName(String),
     File {
@@ -205,13 +212,17 @@ pub enum Use {
 }
 
 impl Use {
-    /// Whether it is a read of a file or a resource that is no class.
     pub fn is_content(&self) -> bool {
+        self.content().is_some()
+    }
+
+    /// For a read of a file or a resource that is no class: its path.
+    pub fn content(&self) -> Option<&str> {
         match self {
             Self::File { path: name, access: Access::Read | Access::Missing, .. }
             | Self::Resource { name, .. }
-            | Self::JarEntry { entry: name, .. } => !name.ends_with(".class"),
-            _ => false,
+            | Self::JarEntry { entry: name, .. } => Some(&**name).filter(|name| !name.ends_with(".class")),
+            _ => None,
         }
     }
 }
@@ -221,6 +232,8 @@ pub enum Members {
     Constructors,
     Methods,
     Fields,
+    /// The class's own, and its generic signature.
+    Annotations,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

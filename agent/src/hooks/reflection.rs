@@ -3,9 +3,11 @@
 use testsift_classfile::is_numbered;
 use testsift_trace::{Asker, Members, Record, Use};
 
-use super::Argument::{Parameter, This};
+use super::Argument::{Parameter, Second, This};
 use super::{Event, Hook, STRING, searches};
-use crate::origin::Origin;
+use crate::classes::{Class, Classes};
+use crate::jvm::{Env, Object};
+use crate::origin::{MOCKITO, Origin, starts_with_any};
 use crate::state;
 
 const CLASS: &[&str] = &["java/lang/Class"];
@@ -14,6 +16,20 @@ const SCANNER: &[&str] =
 const METHODS: &[&str] =
     &["privateGetDeclaredMethods", "privateGetPublicMethods", "getDeclaredClasses", "getPermittedSubclasses"];
 const FIELDS: &[&str] = &["privateGetDeclaredFields", "privateGetPublicFields", "getRecordComponents"];
+const LOOKUP: &[&str] = &["java/lang/invoke/MethodHandles$Lookup"];
+const A_CLASS: &str = "Ljava/lang/Class;";
+/// The JDK's frames between a caller of `Method.invoke` or of a method handle, and its target.
+const INVOKERS: &[&str] = &[
+    "java/lang/reflect/Method",
+    "jdk/internal/reflect/",
+    "sun/reflect/NativeMethodAccessor",
+    "sun/reflect/DelegatingMethodAccessor",
+    "java/lang/invoke/LambdaForm",
+    "java/lang/invoke/DirectMethodHandle",
+    "java/lang/invoke/Invokers",
+];
+/// A class that looks more often, as a serialiser does, is taken to keep the answers. That spares the stack walks.
+const MOST_OWN_LOOKS: u32 = 64;
 
 pub const HOOKS: &[Hook] = &[
     Hook::new(CLASS, &["forName"], &[STRING]).on_entry(|event| look_up(event, true)),
@@ -23,10 +39,18 @@ pub const HOOKS: &[Hook] = &[
             searches::end();
             Some(())
         }),
-    Hook::new(CLASS, METHODS, &[This]).on_entry(|event| reflect(event, Members::Methods)),
-    Hook::new(CLASS, FIELDS, &[This]).on_entry(|event| reflect(event, Members::Fields)),
+    Hook::new(CLASS, METHODS, &[This]).on_entry(|event| reflect(event, event.first?, Members::Methods)),
+    Hook::new(CLASS, FIELDS, &[This]).on_entry(|event| reflect(event, event.first?, Members::Fields)),
     Hook::new(CLASS, &["privateGetDeclaredConstructors"], &[This])
-        .on_entry(|event| reflect(event, Members::Constructors)),
+        .on_entry(|event| reflect(event, event.first?, Members::Constructors)),
+    // The JDK calls each once for a class, as it parses the annotations and the signature.
+    Hook::new(CLASS, &["createAnnotationData", "getFactory"], &[This]).on_entry(read_annotations),
+    Hook::new(LOOKUP, &["resolveOrFail"], &[Parameter(A_CLASS), Second(A_CLASS)])
+        .on_entry(|event| resolve(event, event.first?, &[Members::Fields])),
+    Hook::new(LOOKUP, &["resolveOrFail"], &[Parameter(A_CLASS), Parameter("Ljava/lang/invoke/MethodType;")])
+        .on_entry(|event| resolve(event, event.first?, &[Members::Methods, Members::Constructors])),
+    Hook::new(&["sun/instrument/TransformerManager$TransformerInfo"], &["transformer"], &[])
+        .on_return(transform),
     Hook::new(
         SCANNER,
         &["addIncludeFilter"],
@@ -74,9 +98,9 @@ fn look_up(event: &Event, initialise: bool) -> Option<()> {
     Some(())
 }
 
-fn reflect(event: &Event, members: Members) -> Option<()> {
+fn reflect(event: &Event, object: Object, members: Members) -> Option<()> {
     let mut recorder = event.recorder();
-    let (index, class) = recorder.classes.describe(event.first?);
+    let (index, class) = recorder.classes.describe(object);
     let origin = Some(class.origin).filter(|&origin| state::is_watched(origin))?;
     // Once others have looked, JUnit's look inside a test adds nothing, so who asks does not matter.
     if (origin == Origin::Library || recorder.nodes().next().is_some())
@@ -84,7 +108,7 @@ fn reflect(event: &Event, members: Members) -> Option<()> {
     {
         return Some(());
     }
-    let name = recorder.classes.describe(event.first?).1.name.clone();
+    let name = recorder.classes.describe(object).1.name.clone();
     // A lambda's class has no class file, and a test's fixture holds its constructors anyway.
     if members == Members::Constructors
         && (name.contains("$$Lambda")
@@ -95,14 +119,66 @@ fn reflect(event: &Event, members: Members) -> Option<()> {
     if members == Members::Fields {
         recorder.state().gates().open_all(index);
     }
+    if origin == Origin::Library {
+        recorder.reflect(index, members, Use::Class(name));
+        return Some(());
+    }
     let by = |by| Use::Reflection { class: name.clone(), members, by };
-    match (origin == Origin::Project).then(|| recorder.classes.caller(event.env, false).origin) {
-        None => recorder.reflect(index, members, Use::Class(name)),
-        Some(Origin::BuildTool) => {}
-        Some(Origin::JUnit) => recorder.add(by(Asker::JUnit)),
-        Some(_) => recorder.reflect(index, members, by(Asker::Library)),
+    let asker = recorder.classes.find_caller(event.env, |frame| {
+        (frame.origin != Origin::Jdk).then(|| (frame.origin, frame.class.to_owned()))
+    });
+    match asker {
+        Some((Origin::BuildTool, _)) => {}
+        Some((Origin::JUnit, _)) => recorder.add(by(Asker::JUnit)),
+        Some((Origin::Project, asker))
+            if recorder.count(Use::Class(asker.clone())) <= MOST_OWN_LOOKS
+                && is_only_project_running(&mut recorder.classes, event.env) =>
+        {
+            recorder.add(by(Asker::Project))
+        }
+        _ => recorder.reflect(index, members, by(Asker::Library)),
     }
     Some(())
+}
+
+/// Whether the stack holds nothing but the project's code from here down to JUnit's. No cache of the JDK's or a
+/// framework's is then waiting for the answer.
+fn is_only_project_running(classes: &mut Classes, env: Env) -> bool {
+    let outsider = classes.find_caller(env, |frame| match frame.origin {
+        Origin::Project => None,
+        Origin::Jdk if frame.class == CLASS[0] || starts_with_any(frame.class, INVOKERS) => None,
+        origin => Some(origin),
+    });
+    outsider == Some(Origin::JUnit)
+}
+
+/// The JVM finds the member for a method handle or a `VarHandle` by name, in the class or above it.
+fn resolve(event: &Event, class: Object, kinds: &[Members]) -> Option<()> {
+    let is_traced = |class: &Class| state::is_watched(class.origin) && !class.name.contains("$$Lambda");
+    is_traced(event.recorder().classes.describe(class).1).then_some(())?;
+    for &members in kinds {
+        reflect(event, class, members);
+    }
+    for supertype in class.supertypes() {
+        resolve(event, supertype, kinds);
+    }
+    Some(())
+}
+
+fn read_annotations(event: &Event) -> Option<()> {
+    let mut recorder = event.recorder();
+    let (_, class) = recorder.classes.describe(event.first?);
+    let what = (class.origin == Origin::Project).then(|| Use::Annotations(class.name.clone()))?;
+    recorder.add_to_jvm(what);
+    Some(())
+}
+
+/// JaCoCo and Mockito rewrite classes whatever their annotations and modifiers. Other agents may not.
+fn transform(event: &Event) -> Option<()> {
+    let mut recorder = event.recorder();
+    let origin = recorder.classes.describe(event.first?.class()).1.origin;
+    (!matches!(origin, Origin::BuildTool | Origin::Framework(MOCKITO)))
+        .then(|| recorder.add_to_jvm(Use::Transformer))
 }
 
 fn add_filter(event: &Event) -> Option<()> {

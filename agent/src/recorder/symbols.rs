@@ -12,6 +12,7 @@ struct Symbol {
     /// Until it has been written to the file.
     unwritten: Option<Box<Use>>,
     is_project_code: bool,
+    counted: u32,
     /// The state that the probed code can reach.
     slots: Box<[SlotId]>,
     /// On entry, and before returns. A class that is loaded again gets the same ones.
@@ -70,6 +71,14 @@ impl Recorder {
         let id = self.symbols.intern(what);
         self.symbols.all[id as usize].slots = slots.into_iter().map(|slot| self.state.id(slot)).collect();
         id
+    }
+
+    /// How often this has been called for the use, this time included.
+    pub fn count(&mut self, what: Use) -> u32 {
+        let id = self.symbols.intern(what);
+        let counted = &mut self.symbols.all[id as usize].counted;
+        *counted = counted.saturating_add(1);
+        *counted
     }
 
     pub fn name_initialiser(&mut self, code: UseId, class: &str) {

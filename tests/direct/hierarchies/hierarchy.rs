@@ -11,6 +11,7 @@ const IMPORTS: &str = "import check.Check; import java.util.*; import java.util.
 #[derive(Clone)]
 struct Type {
     rank: usize,
+    is_deprecated: bool,
     supertypes: String,
     members: Vec<Member>,
 }
@@ -55,16 +56,22 @@ impl Type {
         let mut kinds = Kind::all(rank);
         kinds.retain(|kind| kind.is_required(rank) || dice.one_in(if QUIET.contains(kind) { 8 } else { 3 }));
         let members = kinds.into_iter().map(|kind| Member::new(dice, kind, rank)).collect();
-        Self { rank, supertypes: supertypes(dice, rank), members }
+        Self { rank, is_deprecated: false, supertypes: supertypes(dice, rank), members }
     }
 
     fn edit(&mut self, dice: &mut Dice) {
         let quiet = self.rank >= INTERFACES && dice.one_in(4);
         let kind = if quiet { dice.pick(&QUIET) } else { dice.pick(&Kind::all(self.rank)) };
         let declared = self.members.iter().position(|member| member.kind == kind);
-        match (dice.below(10), declared) {
+        match (dice.below(13), declared) {
             (0, _) => self.supertypes = supertypes(dice, self.rank),
             (1, _) => swap_two(dice, &mut self.members),
+            (10, _) => self.is_deprecated = !self.is_deprecated,
+            (11.., _) => {
+                for member in &mut self.members {
+                    member.modifier = dice.pick(member.kind.modifiers(self.rank));
+                }
+            }
             (_, None) => {
                 let at = dice.below(self.members.len() + 1);
                 self.members.insert(at, Member::new(dice, kind, self.rank));
@@ -78,13 +85,16 @@ impl Type {
     fn source(&self) -> String {
         let (keyword, field) = match self.rank {
             ..INTERFACES => ("interface", ""),
-            INTERFACES => ("abstract class", " static int u; { this.g = 7; }"),
+            INTERFACES => {
+                ("abstract class", " static int u; { this.g = 7; } int hooked() { return hook(); }")
+            }
             rank if terms::is_abstract(rank) => ("abstract class", " static int u;"),
             _ => ("class", " static int u;"),
         };
         let members: Vec<_> = self.members.iter().map(|member| member.source(self.rank)).collect();
+        let annotation = if self.is_deprecated { "@Deprecated " } else { "" };
         format!(
-            "{keyword} {} {} {{{field}\n  {}\n}}\n",
+            "{annotation}{keyword} {} {} {{{field}\n  {}\n}}\n",
             name(self.rank),
             self.supertypes,
             members.join("\n  ")

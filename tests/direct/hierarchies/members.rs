@@ -16,8 +16,9 @@ pub enum Kind {
 /// The first interface and the first class declare these, and the others may override or hide them.
 const OF_INTERFACES: [Kind; 4] =
     [Kind::Virtual(0), Kind::Virtual(1), Kind::Virtual(2), Kind::Static("int W = $;")];
-const OF_CLASSES: [Kind; 10] = [
+const OF_CLASSES: [Kind; 11] = [
     BARE_FIELD,
+    HOOK,
     Kind::Constant,
     Kind::Static("int f = $;"),
     Kind::Static("static int v = $;"),
@@ -49,6 +50,8 @@ const OPTIONAL: [Kind; 9] = [
 /// Adding one of these changes no code that a test ran, and no call that the project makes.
 pub const QUIET: [Kind; 3] = [BARE_FIELD, EQUALS, TO_STRING];
 const BARE_FIELD: Kind = Kind::Static("int g;");
+/// The first class calls it, so its visibility there decides whether the others override it.
+const HOOK: Kind = Kind::Static("int hook() { return $; }");
 const EQUALS: Kind = Kind::Static("public boolean equals(Object other) { return ($) % 4 != 0; }");
 const TO_STRING: Kind = Kind::Instance("public String toString() { return \"is \" + ($); }");
 
@@ -59,6 +62,16 @@ impl Kind {
 
     pub fn is_required(self, rank: usize) -> bool {
         rank == 0 || rank == INTERFACES && OF_CLASSES.contains(&self)
+    }
+
+    /// Those that it can have, whatever the other types declare.
+    pub fn modifiers(self, rank: usize) -> &'static [&'static str] {
+        match self {
+            HOOK if rank == INTERFACES => &["private", "private", "", "public"],
+            HOOK => &["public"],
+            BARE_FIELD | Self::Constant => &["", "public", "protected", "transient"],
+            _ => &[""],
+        }
     }
 
     pub fn term(self, dice: &mut Dice, rank: usize) -> String {
@@ -74,13 +87,15 @@ impl Kind {
 #[derive(Clone)]
 pub struct Member {
     pub kind: Kind,
+    pub modifier: &'static str,
     pub terms: Vec<String>,
 }
 
 impl Member {
     pub fn new(dice: &mut Dice, kind: Kind, rank: usize) -> Self {
         let count = dice.pick(&[1, 1, 2]);
-        Self { kind, terms: (0..count).map(|_| kind.term(dice, rank)).collect() }
+        let modifier = dice.pick(kind.modifiers(rank));
+        Self { kind, modifier, terms: (0..count).map(|_| kind.term(dice, rank)).collect() }
     }
 
     pub fn source(&self, rank: usize) -> String {
@@ -92,6 +107,7 @@ impl Member {
             Kind::Static(template) | Kind::Instance(template) => template,
             Kind::Constant => "static final int K = $;",
         };
-        template.replace('#', &terms::name(rank)).replace('$', &self.terms.join(" * 31 + "))
+        let source = template.replace('#', &terms::name(rank)).replace('$', &self.terms.join(" * 31 + "));
+        format!("{} {source}", self.modifier)
     }
 }

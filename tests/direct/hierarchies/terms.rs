@@ -91,6 +91,8 @@ fn of_class(dice: &mut Dice, below: usize) -> String {
         "class.getDeclaredMethods().length",
         "class.getDeclaredFields().length",
         "class.getDeclaredFields()[0].getName().hashCode()",
+        "class.getFields().length",
+        "class.getAnnotations().length",
         "class.getDeclaredClasses().length",
         "class.getMethods().length",
         "class.getInterfaces().length",
@@ -101,7 +103,7 @@ fn of_class(dice: &mut Dice, below: usize) -> String {
 
 fn of_instance(dice: &mut Dice, below: usize) -> String {
     let (object, method) = (instance(dice, below), dice.below(METHODS));
-    match dice.below(12) {
+    match dice.below(13) {
         0 => format!("{object}.f"),
         1 => format!("((C0) {object}).f"),
         2 => format!("{object}.o(1)"),
@@ -114,6 +116,7 @@ fn of_instance(dice: &mut Dice, below: usize) -> String {
         6 => format!("((IntSupplier) {object}::m{method}).getAsInt()"),
         7 | 8 => format!("((I0) {object}).m{method}()"),
         9 => format!("{object}.g"),
+        10 => format!("{object}.hooked()"),
         _ => format!("{object}.m{method}()"),
     }
 }
