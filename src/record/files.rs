@@ -1,7 +1,10 @@
 //! Which of the files and resources that a JVM used are inputs.
 
+mod lookups;
+
 use std::path::{Component, Path, PathBuf};
 
+use lookups::mere_lookups;
 use rustc_hash::{FxHashMap, FxHashSet};
 use testsift_trace::{Access, Asker, Scope, Use, UseId};
 
@@ -32,6 +35,8 @@ pub struct FileUses<'a> {
     class_path: FxHashMap<&'a Path, &'a Entry>,
     paths: FxHashMap<UseId, (PathBuf, Access)>,
     written: FxHashMap<PathBuf, Written>,
+    /// Lookups that show where a resource is, and lead to no read of it.
+    mere_lookups: FxHashSet<UseId>,
     /// Whether scanners accept only annotated classes and subtypes.
     scans_are_usual: bool,
 }
@@ -60,7 +65,8 @@ impl<'a> FileUses<'a> {
             }
         }
         let class_path = world.class_path.entries.iter().map(|entry| (&*entry.path, entry)).collect();
-        Self { world, class_path, paths, written, scans_are_usual: !jvm.scans_openly }
+        let mere_lookups = mere_lookups(jvm, &paths);
+        Self { world, class_path, paths, written, mere_lookups, scans_are_usual: !jvm.scans_openly }
     }
 
     /// The scopes that wrote the files which this one reads and did not write itself.
@@ -82,7 +88,14 @@ impl<'a> FileUses<'a> {
         let by = match what {
             // The class path's root is found in folders only, and listing those is traced by itself.
             Use::Resource { name, .. } if name.is_empty() => return None,
-            Use::Resource { name, all, by } => return self.resource(name, *all, *by).map(FileInput::Current),
+            Use::Resource { name, all, by } => {
+                return Some(FileInput::Current(match self.resource(name, *all, *by)? {
+                    Input::Resource { name, .. } if self.mere_lookups.contains(&id) => {
+                        Input::Resource { name, aspect: ResourceAspect::Presence }
+                    }
+                    input => input,
+                }));
+            }
             Use::File { by, .. } | Use::JarEntry { by, .. } => *by,
             _ => Asker::Library,
         };

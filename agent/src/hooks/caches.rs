@@ -1,6 +1,8 @@
 //! Caches that frameworks keep for their users, where no watched static field leads to them.
 
-use testsift_trace::Role;
+pub mod texts;
+
+use testsift_trace::{Role, Use};
 
 use super::Argument::{Parameter, This};
 use super::{Argument, Event, Hook, OBJECT, STRING, close_shared};
@@ -76,6 +78,13 @@ pub const HOOKS: &[Hook] = &[
     Hook::new(STORE, &["put"], &[OBJECT, Argument::Second("Ljava/lang/Object;")])
         .on_entry(|e| use_store(e, e.first?, e.second?, true)),
     Hook::new(STORE, STORE_READS, &[OBJECT]).on_return(|e| use_store(e, e.second?, e.first?, false)),
+    Hook::new(&["java/net/URLClassLoader"], &["getResourceAsStream"], &[STRING]).on_entry(stream),
+    Hook::new(
+        &["jdk/internal/loader/BuiltinClassLoader"],
+        &["findResourceAsStream"],
+        &[Argument::Second("Ljava/lang/String;")],
+    )
+    .on_entry(stream),
 ];
 
 /// Opens a scope whatever the arguments, because the exit hook will close one.
@@ -143,5 +152,12 @@ fn use_store(event: &Event, key: Object, value: Object, puts: bool) -> Option<()
         recorder.publish(event.env, key, "the work that filled JUnit's store".into());
     }
     recorder.touch_object(event.env, value);
+    Some(())
+}
+
+/// A framework may keep what a loader opens for it, and the file hooks pass over a loader's reads.
+fn stream(event: &Event) -> Option<()> {
+    let name = Some(event.first?.text()).filter(|name| !name.ends_with(".class"))?;
+    event.recorder().add_to_jvm(Use::Streamed(name));
     Some(())
 }

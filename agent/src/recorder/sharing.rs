@@ -1,7 +1,7 @@
 //! Hands work that was done once to the scopes that use its result.
 
 use rustc_hash::FxHashSet;
-use testsift_trace::{Role, ScopeId, UseId};
+use testsift_trace::{Role, ScopeId, Use, UseId};
 
 use super::{JVM_SCOPE, OpenScope, Recorder};
 use crate::bridge::Probe;
@@ -68,6 +68,16 @@ impl Recorder {
         let is_spring =
             |scope: &OpenScope| matches!(scope.key, Some(Key::SpringContext(_) | Key::BeanFactory(_)));
         self.open.iter().any(|scope| is_spring(scope) && scope.is_on_this_thread())
+    }
+
+    /// For what every test depends on that asks one of a framework's caches for this name.
+    pub fn add_to_cache(&mut self, name: &str, what: Use) {
+        let known = self.frameworks.get_key_value(name).map(|(&name, _)| name);
+        self.add_to_framework(known.unwrap_or_else(|| name.to_owned().leak()), what);
+    }
+
+    pub fn is_loading_bundle(&self) -> bool {
+        self.innermost().is_some_and(|scope| matches!(scope.key, Some(Key::Bundle(_))))
     }
 
     /// Files what the running scopes have done so far under `key`.
