@@ -65,8 +65,9 @@ impl<'a> Changes<'a> {
         let other_salts = world.under_other_salts();
         let has_changed = |(at, fact): (usize, &Fact)| {
             known(at, fact).unwrap_or_else(|| {
+                let now = || world.fingerprint(&fact.input, &history.foreign_types);
                 fact.fingerprint == UNSETTLED
-                    || fact.fingerprint != world.fingerprint(&fact.input, &history.foreign_types)
+                    || !world.class_path.code.acts_alike(&fact.input, fact.fingerprint, now())
                         && !other_salts.hold(fact)
             })
         };
