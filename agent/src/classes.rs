@@ -27,6 +27,7 @@ const SCANNERS: &[&str] = &[
     "org/springframework/context/annotation/ClassPathScanningCandidateComponentProvider",
     "org/springframework/orm/jpa/persistenceunit/",
     "org/hibernate/boot/archive/",
+    "org/hibernate/boot/model/process/internal/ScanningCoordinator",
 ];
 
 /// The parts of frameworks that read a file for their caller, and do not keep it.

@@ -67,7 +67,8 @@ impl<'a> Targets<'a> {
             let (code, name) = (&module.code, module.code.actual(class));
             let member = code.method(name, key)?;
             let target = *self.numbers.get(&(folder.as_str(), Part::of(code, name, member)?.fingerprint))?;
-            Some(Hit { target, is_current: fact.fingerprint == code.resolve(&member.body) })
+            let is_current = code.acts_alike(&fact.input, fact.fingerprint, code.resolve(&member.body));
+            Some(Hit { target, is_current })
         };
         Execution {
             history: &task.history,

@@ -122,7 +122,14 @@ const THREADS: &[Hook] = &[
 ];
 
 static HOOKS: LazyLock<Vec<Hook>> = LazyLock::new(|| {
-    let areas = [caches::HOOKS, external::HOOKS, files::HOOKS, reflection::HOOKS, settings::HOOKS];
+    let areas = [
+        caches::HOOKS,
+        caches::texts::HOOKS,
+        external::HOOKS,
+        files::HOOKS,
+        reflection::HOOKS,
+        settings::HOOKS,
+    ];
     [
         &[INITIALISER, STORED][..],
         THREADS,
@@ -257,6 +264,7 @@ impl Event<'_> {
         let mut recorder = self.recorder();
         match caller.origin {
             _ if caller.for_jdk => recorder.add_to_jvm(what),
+            _ if caches::texts::keep(&mut recorder, &what) => {}
             Origin::Framework(name)
                 if is_setting || caller.for_initialiser || name == crate::origin::LOGGING =>
             {
