@@ -8,6 +8,7 @@ pub mod cli;
 mod diff;
 mod fingerprint;
 mod git;
+mod jacoco;
 mod outline;
 mod protocol;
 mod record;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use testsift_trace::is_jvm_property;
 
 use crate::fingerprint::{Fingerprint, Runtime, of, of_bytes};
+use crate::jacoco::Jacoco;
 use crate::protocol::{Flag, Request};
 
 const LOCALE_VARIABLES: [&str; 6] = ["LANG", "LC_ALL", "LC_CTYPE", "LC_MESSAGES", "LANGUAGE", "TZ"];
@@ -28,6 +29,7 @@ pub struct Target {
     pub properties: BTreeMap<String, Fingerprint>,
     pub variables: BTreeMap<String, Fingerprint>,
     pub flags: Vec<Flag>,
+    pub jacoco: Option<Jacoco>,
     pub salt: u64,
     /// The same, without a class path, under each other salt that its history holds.
     pub twins: Vec<Target>,
@@ -78,6 +80,7 @@ impl Target {
             java_home: real(&request.java_home),
             filter: of(&all_salted(&request.filter)),
             flags: request.flags.clone(),
+            jacoco: Jacoco::of(request),
             root,
             working_dir,
             runtime,

@@ -80,7 +80,7 @@ impl Agent {
     fn probe_each_method(&self, class: &ClassFile, editor: &mut Editor, patches: &mut [Patch]) -> Result<()> {
         let counters = counters::of(class)?;
         self.recorder().state().exempt(&class.name, counters);
-        let mut hits = Hits::default();
+        let (mut hits, is_covered) = (Hits::default(), self.brief.covered_classes.contains(&*class.name));
         for (method, patch) in class.methods.iter().zip(patches) {
             let mut access = StateAccess::default();
             self.find_state_access(class, method, &mut access)?;
@@ -89,6 +89,9 @@ impl Agent {
                 method: format!("{}{}", method.name, method.descriptor),
             };
             let code = self.number_code(what, &mut access);
+            if is_covered {
+                self.recorder().coverage().add_method(&class.name, code);
+            }
             self.add_probe(editor, &mut hits, (class, method), patch, code);
             if access.may_store && method.name != INITIALISER {
                 hooks::add_store_check(&mut editor.pool, patch, self.recorder().probe(code, Site::Return));

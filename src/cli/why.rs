@@ -62,8 +62,11 @@ pub fn why(root: &Path, query: &str, list_inputs: bool) -> Result<Vec<String>> {
             let facts = latest.map(|trace| history.facts_with_sources(trace)).unwrap_or_default();
             lines.extend(facts.iter().filter_map(|(fact, _)| external_note(fact)));
             if list_inputs {
-                let inputs: BTreeSet<_> =
-                    facts.iter().map(|(fact, through)| (through, &fact.input)).collect();
+                let inputs: BTreeSet<_> = facts
+                    .iter()
+                    .map(|(fact, through)| (through, &fact.input))
+                    .filter(|(_, input)| !matches!(input, Input::Probes(_)))
+                    .collect();
                 lines.extend(inputs.into_iter().map(|(through, input)| match through {
                     Some(scope) => format!("  input       {input}, through {scope}"),
                     None => format!("  input       {input}"),

@@ -129,6 +129,12 @@ impl ClassPath {
         files.filter_map(|(file, _)| file.strip_suffix(".class")).filter(|name| !name.starts_with(VERSIONS))
     }
 
+    /// Of a project class, once classes are loaded.
+    pub fn bytes(&self, class: &str) -> Option<Fingerprint> {
+        let (files, wanted) = (&self.entries[*self.homes.get(class)?].class_files, format!("{class}.class"));
+        Some(files[files.binary_search_by(|(file, _)| file.cmp(&wanted)).ok()?].1)
+    }
+
     pub fn folders(&self) -> impl Iterator<Item = &Path> {
         self.entries.iter().filter(|entry| entry.jar.is_none()).map(|entry| &*entry.path)
     }

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use testsift_trace::Members;
+use testsift_trace::{Members, Probes};
 
 use crate::words::{class, dotted, method};
 
@@ -62,6 +62,10 @@ pub enum Input {
     Runtime(Runtime),
     Modules,
     Filter,
+    /// A class file to the byte, as JaCoCo tells classes apart.
+    Bytes(String),
+    /// What JaCoCo saw run. It never changes, and is here to travel with its scope.
+    Probes(Box<Probes>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -107,7 +111,9 @@ impl Input {
             | Self::Fixture(_)
             | Self::Roster(_)
             | Self::Scanned(_)
-            | Self::Package(_) => true,
+            | Self::Package(_)
+            | Self::Bytes(_)
+            | Self::Probes(_) => true,
             Self::Resource { .. }
             | Self::File { .. }
             | Self::Property(_)
@@ -171,6 +177,8 @@ impl fmt::Display for Input {
             Self::Runtime(Runtime::Settings) => "the test task's settings".into(),
             Self::Modules => "a module descriptor".into(),
             Self::Filter => "the build's test filter".into(),
+            Self::Bytes(name) => format!("JaCoCo's id for {}", class(name)),
+            Self::Probes(probes) => format!("JaCoCo's probes in {}", class(&probes.class)),
         })
     }
 }

@@ -109,6 +109,8 @@ impl<'a> World<'a> {
             Input::Runtime(aspect) => *target.runtime.get(aspect)?,
             Input::Modules => self.class_path.module_descriptors(),
             Input::Filter => target.filter,
+            Input::Bytes(class) => self.class_path.bytes(class)?,
+            Input::Probes(_) => return None,
         })
     }
 

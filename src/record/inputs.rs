@@ -204,6 +204,8 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
             Role::Jvm => {
                 let inputs =
                     target.runtime.keys().map(|&aspect| Input::Runtime(aspect)).chain([Input::Modules]);
+                // A test that the filter now leaves out would still give its coverage.
+                let inputs = inputs.chain(target.jacoco.as_ref().map(|_| Input::Filter));
                 self.add_facts(
                     &mut meaning,
                     inputs.chain(target.has(Flag::LooseClassPath).then_some(Input::AllJars)),
@@ -258,6 +260,9 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
                 self.add_facts(m, [Input::Class(self.code.stable(class).to_owned())]);
             }
             Use::Framework(name) => m.inherits.extend(self.frameworks.get(&**name)),
+            Use::Probes(probes) => {
+                self.add_facts(m, [Input::Bytes(probes.class.clone()), Input::Probes(probes.clone())])
+            }
             Use::AllCode => self.add_facts(m, [Input::AllCode]),
             Use::Property(key) => self.add_facts(m, [Input::Property(key.clone())]),
             Use::AllProperties => self.add_facts(m, [Input::AllProperties]),

@@ -38,7 +38,7 @@ impl Jvm {
     }
 
     fn read(bytes: &[u8], target: &Target) -> Self {
-        let (mut jvm, mut ended) = (Self::default(), false);
+        let (mut jvm, mut ended, mut has_jacoco) = (Self::default(), false, false);
         for record in Record::read_all(bytes) {
             match record {
                 // Java 8 runs from the `jre` folder inside its home.
@@ -59,6 +59,7 @@ impl Jvm {
                 Record::Unprobed { class } => drop(jvm.unprobed.insert(class)),
                 Record::Ordered { class } => drop(jvm.ordered.insert(class)),
                 Record::OpenScan => jvm.scans_openly = true,
+                Record::Jacoco => has_jacoco = true,
                 Record::Started { owner } => jvm.started.push(owner),
                 Record::Scope(scope) => jvm.scopes.push(scope),
                 Record::Untraceable(reason) => {
@@ -72,6 +73,8 @@ impl Jvm {
             jvm.fault.get_or_insert("a test JVM stopped early, or its trace file is damaged".into());
         } else if !jvm.is_closed() {
             jvm.fault.get_or_insert("a trace file is incomplete".into());
+        } else if target.jacoco.is_some() && !has_jacoco {
+            jvm.fault.get_or_insert("the coverage of this release of JaCoCo cannot be kept".into());
         }
         jvm
     }

@@ -3,6 +3,7 @@
 mod audit;
 mod code;
 mod files;
+mod fillers;
 mod graph;
 mod inputs;
 mod jvm;
@@ -28,6 +29,12 @@ use results::Results;
 /// Records a finished run, removes its folder, and gives the lines to print.
 pub fn record(run: &Path, passed: bool) -> Result<Vec<String>> {
     let (plan, started) = Plan::load(run)?;
+    let had_jvm = plan.selection.values().any(|class| class.runs());
+    plan.target.jacoco.iter().try_for_each(|jacoco| jacoco.deliver(run, had_jvm))?;
+    if !had_jvm {
+        fs::remove_dir_all(run)?;
+        return Ok(Vec::new());
+    }
     Store::healing(&plan.target.root, |store, mishap| {
         Ok(mishap.into_iter().chain(record_in(store, &plan, started, run, passed)?).collect())
     })
@@ -63,6 +70,10 @@ fn record_in(
     let commit = git::head(&plan.target.root);
     let results = store.update_history(&plan.target.name, |history| {
         jvms.iter().for_each(|jvm| jvm.describe_foreign_types(&mut history.foreign_types));
+        if plan.target.jacoco.is_some() && plan.savings().0 > 0 {
+            let traced = jvms.iter_mut().filter(|jvm| jvm.fault.is_none());
+            traced.for_each(|jvm| fillers::keep_earlier_probes(jvm, history));
+        }
         let mut results = Results::default();
         let mut interner = Interner::new(history, &world);
         for jvm in jvms.iter().filter(|jvm| jvm.fault.is_none()) {

@@ -19,7 +19,7 @@ use crate::protocol::{Answer, Flag, Mode, Request};
 use crate::shard::Portion;
 use crate::store::{self, Cache, History, Store, Trace};
 use crate::target::{Target, real};
-use crate::{baseline, bundle, report, words};
+use crate::{baseline, bundle, jacoco, report, words};
 
 const PLAN_FILE: &str = "plan";
 /// How many changes the summary names.
@@ -119,7 +119,10 @@ fn forced(target: &Target, mode: Mode, selection: &Selection) -> Option<&'static
         (mode == Mode::Audit, "the mode is `audit`"),
         (target.has(Flag::Ide), "an IDE started the build"),
         (target.has(Flag::Rerun), "the build was told to rerun its tasks"),
-        (target.has(Flag::CoverageGate) && any_runs, "JaCoCo's coverage check needs every test"),
+        (
+            target.has(Flag::CoverageGate) && target.jacoco.is_none() && any_runs,
+            "JaCoCo's coverage check needs every test",
+        ),
     ]
     .into_iter()
     .find_map(|(applies, reason)| applies.then_some(reason))
@@ -169,8 +172,12 @@ pub fn plan_with_store(
         let skipped = running.iter().map(|(owner, class)| {
             (owner.to_string(), class.skipped().map(|(name, _)| name.clone()).collect())
         });
+        let classes = || world.class_path.code.iter().map(|(name, _)| name);
+        let tests: HashSet<_> = world.class_path.classes_in(&target.test_class_dirs).collect();
+        let covered = classes().filter(|name| target.jacoco.is_some() && !tests.contains(name));
         Brief {
-            project_classes: world.class_path.code.iter().map(|(name, _)| name.to_owned()).collect(),
+            project_classes: classes().map(str::to_owned).collect(),
+            covered_classes: covered.map(str::to_owned).collect(),
             skipped_tests: skipped.filter(|(_, tests): &(_, HashSet<_>)| !tests.is_empty()).collect(),
             class_ranks: order
                 .iter()
@@ -199,25 +206,31 @@ pub fn plan_with_store(
         _ => summarise(&changed),
     };
     store.save_last_plan(&plan.target.name, &plan)?;
-    // With no test to run, no `record` follows.
+    // With no test to run, nothing is recorded afterwards.
     let coverage = brief.is_none().then(|| report::closing_line(store, &plan.target.root)).flatten();
     let mut answer = Answer::saying(line.into_iter().chain(shard_line).chain(coverage));
     answer.narrowed = skipped > 0 || plan.selection.values().any(|class| class.elsewhere);
     (answer.run_classes, answer.skip_classes) = (run_classes, skip_classes);
+    let kept = plan.target.jacoco.as_ref().and_then(|_| jacoco::of_skipped(&plan.selection, &history));
+    if brief.is_none() && kept.is_none() {
+        return Ok(answer);
+    }
+    let run = store.new_run()?;
+    kept.map_or(Ok(()), |coverage| jacoco::keep(&run, &coverage))?;
+    fs::write(run.join(PLAN_FILE), store::pack(&plan)?)?;
     if let Some(brief) = brief {
         let agent = bundle::agent_for(&plan.target.java_home, plan.target.runtime[&Runtime::Jdk])?;
-        let run = store.new_run()?;
         brief.save(&run)?;
         answer.skip_tests = brief.skipped_tests.into_values().flatten().collect();
         answer.skip_tests.sort_unstable();
-        fs::write(run.join(PLAN_FILE), store::pack(&plan)?)?;
         answer.jvm_arg = Some(format!(
             "-agentpath:{}={}",
             agent.display(),
             percent_encode(run.as_os_str().as_bytes(), NON_ALPHANUMERIC)
         ));
-        (answer.run, answer.ordered) = (Some(run), brief.class_ranks.len());
+        answer.ordered = brief.class_ranks.len();
     }
+    answer.run = Some(run);
     Ok(answer)
 }
 

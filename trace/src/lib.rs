@@ -25,6 +25,8 @@ const BRIEF_FILE: &str = "brief";
 pub struct Brief {
     /// These are probed by method, and libraries by class.
     pub project_classes: FxHashSet<String>,
+    /// Those whose JaCoCo probes are recorded.
+    pub covered_classes: FxHashSet<String>,
     /// Tests to remove from classes that do run, by owner.
     pub skipped_tests: HashMap<String, HashSet<String>>,
     /// Lowest first. Owners without one follow in the build's own order.

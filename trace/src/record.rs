@@ -40,6 +40,8 @@ pub enum Record {
     },
     /// A scanner was given a filter that can accept a class with no annotation or supertype.
     OpenScan,
+    /// JaCoCo's runtime took its hook.
+    Jacoco,
     /// Written at once, so that a JVM that dies names what it was running.
     Started {
         owner: String,
@@ -209,6 +211,24 @@ pub enum Use {
     External(String),
     /// Testcontainers started this image.
     Image(String),
+    Probes(Box<Probes>),
+}
+
+/// Some of JaCoCo's probes in one class.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Probes {
+    pub class: String,
+    /// JaCoCo's checksum of the class file.
+    pub id: u64,
+    pub count: u32,
+    /// A bit for each, from the lowest of the first byte.
+    pub hit: Vec<u8>,
+}
+
+impl Probes {
+    pub fn add(&mut self, hit: &[u8]) {
+        self.hit.iter_mut().zip(hit).for_each(|(own, other)| *own |= other);
+    }
 }
 
 impl Use {

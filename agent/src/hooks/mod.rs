@@ -3,6 +3,7 @@
 mod caches;
 mod external;
 mod files;
+pub mod jacoco;
 mod reflection;
 mod searches;
 mod settings;
@@ -127,6 +128,7 @@ static HOOKS: LazyLock<Vec<Hook>> = LazyLock::new(|| {
         caches::texts::HOOKS,
         external::HOOKS,
         files::HOOKS,
+        jacoco::HOOKS,
         reflection::HOOKS,
         settings::HOOKS,
     ];
@@ -151,7 +153,7 @@ static BY_CLASS: LazyLock<FxHashMap<&str, Vec<usize>>> = LazyLock::new(|| {
 });
 
 pub fn of_class(name: &str) -> impl Iterator<Item = usize> + use<> {
-    BY_CLASS.get(name).into_iter().flatten().copied()
+    BY_CLASS.get(if jacoco::is_runtime(name) { jacoco::RUNTIME } else { name }).into_iter().flatten().copied()
 }
 
 pub fn dispatch(code: u16, event: &Event) {

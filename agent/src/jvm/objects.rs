@@ -134,6 +134,11 @@ impl<'a> Object<'a> {
         Some(jni!(self.env, GetIntField, self.raw(), field))
     }
 
+    pub fn get_long(self, name: &CStr) -> Option<i64> {
+        let field = self.field_id(name, c"J")?;
+        Some(jni!(self.env, GetLongField, self.raw(), field))
+    }
+
     pub fn set(self, name: &CStr, descriptor: &CStr, value: Option<Object>) -> Option<()> {
         let field = self.field_id(name, descriptor)?;
         jni!(self.env, SetObjectField, self.raw(), field, value.map_or(null_mut(), Object::raw));

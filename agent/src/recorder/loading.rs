@@ -3,6 +3,7 @@
 use testsift_trace::{Record, Use};
 
 use super::Recorder;
+use crate::hooks::jacoco;
 use crate::jvm::{Env, Object};
 use crate::origin::Origin;
 use crate::state;
@@ -12,6 +13,7 @@ impl Recorder {
         match origin {
             Origin::JUnit => self.add_to_jvm(Use::Class(name.into())),
             Origin::Framework(framework) => self.add_to_framework(framework, Use::Class(name.into())),
+            Origin::BuildTool if jacoco::is_runtime(name) => self.write(&Record::Jacoco),
             _ => {}
         }
     }

@@ -3,6 +3,7 @@
 //! There is one timeline for all threads. Whatever happens is credited to every open scope that has
 //! no open child, so where tests overlap, each is credited with the work of all.
 
+mod coverage;
 mod loading;
 mod scopes;
 mod sharing;
@@ -46,6 +47,7 @@ pub struct Recorder {
     /// The test or container that first reached each static field.
     first_readers: FxHashMap<SlotId, ScopeId>,
     workers: workers::Workers,
+    coverage: coverage::Coverage,
 }
 
 impl Recorder {
@@ -67,6 +69,7 @@ impl Recorder {
             state: State::default(),
             first_readers: FxHashMap::default(),
             workers: workers::Workers::default(),
+            coverage: coverage::Coverage::default(),
         })
     }
 
@@ -118,6 +121,9 @@ impl Recorder {
         self.pages.iter().for_each(|page| page.drain(env, self.probes(), at_boundary, &mut hits));
         self.active().for_each(|scope| scope.uses.reserve(hits.len()));
         hits.into_iter().for_each(|probe| self.credit(self.symbols.probes[probe as usize]));
+        if at_boundary {
+            self.collect_coverage(env);
+        }
     }
 
     fn credit(&mut self, id: UseId) {
@@ -166,6 +172,7 @@ impl Recorder {
 
     /// The JVM is shutting down. With a test still open, the file is left without its end.
     pub fn finish(&mut self, env: Env) {
+        self.restore_coverage(env);
         self.collect_hits(env, false);
         if self.open.iter().all(|scope| scope.node().is_none()) {
             for (name, uses) in std::mem::take(&mut self.frameworks) {

@@ -2,6 +2,7 @@
 
 mod ci;
 mod failures;
+mod jacoco;
 mod modes;
 mod order;
 mod own_settings;
@@ -55,6 +56,7 @@ pub fn trials() -> Vec<Trial> {
     let cases = [
         ways_in::CASES,
         order::CASES,
+        jacoco::CASES,
         modes::CASES,
         ci::CASES,
         own_settings::CASES,

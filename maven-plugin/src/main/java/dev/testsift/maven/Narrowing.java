@@ -19,7 +19,10 @@ final class Narrowing {
     if (selection.jvmArg != null) {
       replacements.add(argLine(selection.jvmArg, parameters));
     }
-    if (!selection.skipClasses.isEmpty()) {
+    if (!selection.skipClasses.isEmpty() && selection.runClasses.isEmpty()) {
+      // Quicker than having Surefire match each class and find none.
+      replacements.add(node("skip", "true"));
+    } else if (!selection.skipClasses.isEmpty()) {
       replacements.add(excludes(ExcludePattern.of(selection), parameters));
     }
     parameters.replace(replacements);
