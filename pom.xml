@@ -18,13 +18,14 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- The binary embeds the jars, so equal sources must give equal bytes. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <!-- target/ itself is Cargo's. build.rs names a folder outside the sources. -->
+    <testsift.output>${project.basedir}/target/maven</testsift.output>
     <!-- The last version that runs on JDK 17. -->
     <formatter.version>1.28.0</formatter.version>
   </properties>
 
   <build>
-    <!-- target/ itself is Cargo's. -->
-    <directory>${project.basedir}/target/maven</directory>
+    <directory>${testsift.output}/${project.artifactId}</directory>
     <finalName>${project.artifactId}</finalName>
 
     <pluginManagement>

@@ -1,7 +1,7 @@
-//! Builds in the one order that works: the binary embeds the thin plugin jars and the agent, and
-//! the published plugin jars embed the binary.
+//! Builds in the one order that works: the binary embeds the plugins and the agent, and the native jar
+//! holds the binary.
 
-use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, OS};
+use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX, OS};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -11,61 +11,65 @@ use sha2::{Digest, Sha256};
 
 use crate::shell::{self, cargo, copy_if_changed, root, target};
 
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub const PLUGINS: [&str; 2] = ["maven-plugin", "gradle-plugin"];
 
 /// Returns the binary.
 pub fn all() -> Result<PathBuf> {
-    thin_jars()?;
+    plugin_jars()?;
     let agent = release("testsift-agent", &format!("{DLL_PREFIX}testsift_agent{DLL_SUFFIX}"))?;
     copy_if_changed(&agent, &target("bundle/agent"))?;
-    let binary = release("testsift", "testsift")?;
-    published_jars(&binary)?;
+    let binary = release("testsift", &executable())?;
+    pack_native_jar(&binary)?;
     Ok(binary)
 }
 
-pub fn published_jar(plugin: &str) -> PathBuf {
-    target(&format!("published/testsift-{plugin}.jar"))
+pub fn executable() -> String {
+    format!("testsift{EXE_SUFFIX}")
 }
 
-fn thin_jar(plugin: &str) -> PathBuf {
+/// This machine's, as the plugins spell it.
+pub fn classifier() -> String {
+    format!("{OS}-{ARCH}{}", if cfg!(target_env = "musl") { "-musl" } else { "" })
+}
+
+pub fn plugin_jar(plugin: &str) -> PathBuf {
     target(&format!("bundle/{plugin}.jar"))
 }
 
-fn thin_jars() -> Result<()> {
+pub fn native_jar() -> PathBuf {
+    target("testsift-native.jar")
+}
+
+fn plugin_jars() -> Result<()> {
     let mut sources = vec![root().join("pom.xml")];
     for module in PLUGINS.into_iter().chain(["plugin-common"]).map(|name| root().join(name)) {
         sources.push(module.join("pom.xml"));
         sources.extend(shell::files(&module.join("src")));
     }
-    unless_fresh("thin-jars", &sources, &PLUGINS.map(thin_jar), || {
+    unless_fresh("plugin-jars", &sources, &PLUGINS.map(plugin_jar), || {
         shell::status("Compiling", "the Maven and Gradle plugins");
         // Maven would keep the resources of sources that are gone.
         shell::run(shell::maven("clean").arg("package"))?;
         PLUGINS.iter().try_for_each(|plugin| {
-            let built = root().join(format!("{plugin}/target/maven/testsift-{plugin}.jar"));
-            copy_if_changed(&built, &thin_jar(plugin))
+            let built = root().join(format!("{plugin}/target/maven/testsift-{plugin}/testsift-{plugin}.jar"));
+            copy_if_changed(&built, &plugin_jar(plugin))
         })
     })
 }
 
 fn release(package: &str, file: &str) -> Result<PathBuf> {
     let folder = root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()));
-    shell::run(cargo(&["build", "--release", "--package", package, "--target-dir"]).arg(&folder))?;
+    let mut command = cargo(&["build", "--release", "--package", package, "--target-dir"]);
+    shell::run(command.arg(&folder).env("TESTSIFT_PREBUILT", "1"))?;
     Ok(folder.join("release").join(file))
 }
 
-fn published_jars(binary: &Path) -> Result<()> {
-    let sources = [&PLUGINS.map(thin_jar)[..], &[binary.to_owned()]].concat();
-    unless_fresh("published-jars", &sources, &PLUGINS.map(published_jar), || {
-        let stage = tempfile::tempdir()?;
-        let resource = format!("dev/testsift/bin/{OS}-{ARCH}/testsift");
-        copy_if_changed(binary, &stage.path().join(&resource))?;
-        PLUGINS.iter().try_for_each(|plugin| {
-            copy_if_changed(&thin_jar(plugin), &published_jar(plugin))?;
-            shell::run(
-                Command::new("jar").arg("uf").arg(published_jar(plugin)).arg(&resource).current_dir(&stage),
-            )
-        })
+fn pack_native_jar(binary: &Path) -> Result<()> {
+    unless_fresh("native-jar", &[binary.to_owned()], &[native_jar()], || {
+        let mut jar = Command::new("jar");
+        jar.arg("cfM").arg(native_jar()).arg("-C").arg(binary.with_file_name("")).arg(executable());
+        shell::run(jar.arg("LICENSE").current_dir(root()))
     })
 }
 

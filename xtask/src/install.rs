@@ -10,7 +10,7 @@ use crate::{build, repository, shell};
 pub fn run(prefix: Option<&Path>) -> Result<()> {
     let binary = build::all()?;
     let folder = path::absolute(prefix.map_or_else(cargo_home, |prefix| Ok(prefix.to_owned()))?.join("bin"))?;
-    let installed = folder.join("testsift");
+    let installed = folder.join(build::executable());
     shell::copy_if_changed(&binary, &installed)?;
     shell::status("Installed", &installed.to_string_lossy());
 

@@ -4,10 +4,13 @@ mod bench;
 mod build;
 mod check;
 mod demo;
+mod dist;
+mod dist_check;
 mod install;
 mod matrix;
 mod node;
 mod repository;
+mod sample;
 mod shell;
 mod tools;
 
@@ -22,6 +25,8 @@ Usage: cargo xtask COMMAND
 
   build                   build the plugins, the agent and the binary
   install [--prefix DIR]  put testsift in DIR/bin and the plugins in the local Maven repository
+  dist                    build this platform's archive and Maven repository in target/dist
+  dist check [WAY]        use them outside the checkout; WAY is archive, repository or cargo
   demo                    show testsift on a small project, under Maven and Gradle
   test [ARGS]             run all tests; ARGS go to `cargo test`
   lint                    check formatting, run clippy, and lint and type-check the HTML report
@@ -46,6 +51,9 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
         ["build"] => build::all().map(drop),
         ["install"] => install::run(None),
         ["install", "--prefix", prefix] => install::run(Some(Path::new(prefix))),
+        ["dist"] => dist::run().map(drop),
+        ["dist", "check"] => dist_check::run(None),
+        ["dist", "check", way] => dist_check::run(Some(way)),
         ["demo"] => demo::run(),
         ["test", rest @ ..] => check::test(rest),
         ["lint"] => check::lint(),

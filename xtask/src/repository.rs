@@ -1,15 +1,13 @@
-//! Puts the published plugins into a local Maven repository.
+//! Puts the plugins and the native jar into a Maven repository.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use sha1::{Digest, Sha1};
 
-use crate::build::{PLUGINS, published_jar};
+use crate::build::{self, PLUGINS, VERSION};
 use crate::shell;
-
-const VERSION: &str = env!("CARGO_PKG_VERSION");
-const METADATA: &str = "maven-metadata-local.xml";
 
 /// The user's own, found as Maven and Gradle's `mavenLocal()` find it.
 pub fn of_user() -> Result<PathBuf> {
@@ -28,48 +26,69 @@ fn configured(settings: &str) -> Option<&str> {
     Some(path.trim()).filter(|path| !path.is_empty())
 }
 
-pub fn install(repository: &Path) -> Result<()> {
-    let group = repository.join("dev/testsift");
-    for (plugin, packaging) in PLUGINS.into_iter().zip(["maven-plugin", "jar"]) {
-        let pom = describe(&group, &format!("testsift-{plugin}"), packaging, "")?;
-        shell::copy_if_changed(&published_jar(plugin), &pom.with_extension("jar"))?;
+pub fn install(local_repository: &Path) -> Result<()> {
+    write(local_repository, "maven-metadata-local.xml")
+}
+
+/// Makes a folder that builds can name as a remote repository.
+pub fn publish(folder: &Path) -> Result<()> {
+    write(folder, "maven-metadata.xml")?;
+    for file in Vec::from_iter(shell::files(folder)) {
+        let checksum = format!("{:x}", Sha1::digest(shell::read(&file)?));
+        shell::write(Path::new(&format!("{}.sha1", file.display())), &checksum)?;
     }
+    Ok(())
+}
+
+fn write(repository: &Path, metadata: &str) -> Result<()> {
+    let group = repository.join("dev/testsift");
+    let describe = |artifact: &str, packaging, more: &str| {
+        let folder = group.join(artifact);
+        shell::write(&folder.join(metadata), &versions(artifact))?;
+        let file = folder.join(format!("{VERSION}/{artifact}-{VERSION}.pom"));
+        shell::write(&file, &pom(artifact, packaging, more)).map(|()| file)
+    };
+    for (plugin, packaging) in PLUGINS.into_iter().zip(["maven-plugin", "jar"]) {
+        let pom = describe(&format!("testsift-{plugin}"), packaging, "")?;
+        shell::copy_if_changed(&build::plugin_jar(plugin), &pom.with_extension("jar"))?;
+    }
+
+    // Its POM names no platform, so the folders that were built on several can be copied together.
+    let native = describe("testsift-native", "pom", "")?
+        .with_file_name(format!("testsift-native-{VERSION}-{}.jar", build::classifier()));
+    shell::copy_if_changed(&build::native_jar(), &native)?;
 
     // Gradle finds a plugin id through this marker.
     let dependency = format!(
         "<dependencies><dependency>{}</dependency></dependencies>",
         coordinates("testsift-gradle-plugin")
     );
-    describe(&group, "dev.testsift.gradle.plugin", "pom", &dependency)?;
+    describe("dev.testsift.gradle.plugin", "pom", &dependency)?;
 
     // Maven finds the prefix of `testsift:why` through this.
     shell::write(
-        &group.join(METADATA),
+        &group.join(metadata),
         "<metadata><plugins><plugin><name>testsift</name><prefix>testsift</prefix>\
          <artifactId>testsift-maven-plugin</artifactId></plugin></plugins></metadata>\n",
     )
 }
 
-/// Writes an artifact's POM, which it returns, and the metadata that lets a goal omit the version.
-fn describe(group: &Path, artifact: &str, packaging: &str, more: &str) -> Result<PathBuf> {
-    shell::write(
-        &group.join(artifact).join(METADATA),
-        &format!(
-            "<metadata><groupId>dev.testsift</groupId><artifactId>{artifact}</artifactId>\
-             <versioning><release>{VERSION}</release>\
-             <versions><version>{VERSION}</version></versions></versioning></metadata>\n"
-        ),
-    )?;
-    let pom = group.join(format!("{artifact}/{VERSION}/{artifact}-{VERSION}.pom"));
-    let coordinates = coordinates(artifact);
-    shell::write(
-        &pom,
-        &format!(
-            "<project><modelVersion>4.0.0</modelVersion>{coordinates}\
-             <packaging>{packaging}</packaging>{more}</project>\n"
-        ),
-    )?;
-    Ok(pom)
+/// The metadata that lets a goal omit the version.
+fn versions(artifact: &str) -> String {
+    format!(
+        "<metadata><groupId>dev.testsift</groupId><artifactId>{artifact}</artifactId>\
+         <versioning><release>{VERSION}</release>\
+         <versions><version>{VERSION}</version></versions></versioning></metadata>\n"
+    )
+}
+
+fn pom(artifact: &str, packaging: &str, more: &str) -> String {
+    format!(
+        "<project><modelVersion>4.0.0</modelVersion>{}<packaging>{packaging}</packaging>\
+         <licenses><license><name>{}</name></license></licenses>{more}</project>\n",
+        coordinates(artifact),
+        env!("CARGO_PKG_LICENSE")
+    )
 }
 
 fn coordinates(artifact: &str) -> String {

@@ -7,6 +7,8 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
+pub const MAVEN: &str = if cfg!(windows) { "mvn.cmd" } else { "mvn" };
+
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the repository")
 }
@@ -47,7 +49,7 @@ pub fn cargo(arguments: &[&str]) -> Command {
 
 /// Maven on this repository's own reactor.
 pub fn maven(goal: &str) -> Command {
-    let mut command = Command::new("mvn");
+    let mut command = Command::new(MAVEN);
     command.args(["--batch-mode", "--quiet", goal]).current_dir(root());
     command
 }

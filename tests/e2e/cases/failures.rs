@@ -1,17 +1,23 @@
 //! When testsift fails, all tests run and one line names the cause.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
 use anyhow::{Result, ensure};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
 
-use super::{Case, RUNS_ALL, case};
+use super::{Case, RUNS_ALL, RUNS_NOTHING, case};
 use crate::build::Via;
-use crate::project::Project;
+use crate::project::{Project, files};
+use crate::setup::SETUP;
 
 pub const CASES: &[Case] = &[
     case!(a_broken_binary_runs_every_test_and_says_why, [Maven, Gradle]),
+    case!(a_platform_without_a_binary_runs_every_test_and_says_why_once, [Maven], "core", "app"),
+    case!(a_missing_or_damaged_native_jar_runs_every_test_and_says_why, [Gradle], "core", "app"),
     case!(a_corrupt_store_runs_every_test_and_says_why, [Maven, Gradle]),
+    case!(a_jar_past_a_limit_runs_every_test_and_says_why, [Gradle]),
     case!(a_test_that_kills_its_jvm_runs_again, [Maven, Gradle]),
 ];
 
@@ -25,6 +31,32 @@ fn a_broken_binary_runs_every_test_and_says_why(project: &mut Project) -> Result
     build.expect(RUNS_ALL)?.expect("says: testsift  running all tests: out of cheese")?.expect_lines(1)
 }
 
+fn a_platform_without_a_binary_runs_every_test_and_says_why_once(project: &mut Project) -> Result<()> {
+    project.test_via_plugin(&[])?.expect(RUNS_ALL)?;
+    let build = project.test_via_plugin(&["--offline", "-Dos.arch=sparc"])?;
+    build.expect(RUNS_ALL)?.expect("says: running all tests: no binary for")?.expect_lines(1)
+}
+
+fn a_missing_or_damaged_native_jar_runs_every_test_and_says_why(project: &mut Project) -> Result<()> {
+    project.test_via_plugin(&[])?.expect(RUNS_ALL)?;
+    let (own, mut native) = (project.folder.join("repository"), Vec::new());
+    for file in files(&SETUP.repository.join("dev/testsift")) {
+        let copy = own.join(file.strip_prefix(&SETUP.repository)?);
+        fs::create_dir_all(copy.with_file_name(""))?;
+        match file.to_string_lossy() {
+            name if name.contains("testsift-native") && name.ends_with(".jar") => native.push((file, copy)),
+            _ => drop(fs::copy(file, copy)?),
+        }
+    }
+    let repository = format!("-Dmaven.repo.local={}", own.display());
+    let mut test = || project.build(Via::Nothing, &["test", "--offline", &repository], &[]);
+    test()?.expect(RUNS_ALL)?.expect("says: running all tests: no binary for")?.expect_lines(1)?;
+    native.iter().try_for_each(|(_, copy)| fs::write(copy, "no jar"))?;
+    test()?.expect(RUNS_ALL)?.expect("says: cannot unpack")?.expect_lines(1)?;
+    native.iter().try_for_each(|(file, copy)| fs::copy(file, copy).map(drop))?;
+    test()?.expect(RUNS_NOTHING).map(drop)
+}
+
 fn a_corrupt_store_runs_every_test_and_says_why(project: &mut Project) -> Result<()> {
     project.test_via_plugin(&[])?.expect(RUNS_ALL)?;
     ensure!(project.path(".testsift/store.db").is_file(), "there is no store");
@@ -33,6 +65,21 @@ fn a_corrupt_store_runs_every_test_and_says_why(project: &mut Project) -> Result
     let lines = build.expect(RUNS_ALL)?.testsift_lines();
     let causes = lines.iter().filter(|line| line.contains("store")).count();
     ensure!(causes == 1, "one line should name the store: {lines:?}");
+    Ok(())
+}
+
+fn a_jar_past_a_limit_runs_every_test_and_says_why(project: &mut Project) -> Result<()> {
+    let mut jar = ZipWriter::new(File::create(project.path("deep.jar"))?);
+    jar.start_file("a/".repeat(101) + "x", SimpleFileOptions::default())?;
+    jar.finish()?;
+    project.more_build = "dependencies { testRuntimeOnly files('deep.jar') }".into();
+    for _ in 0..2 {
+        let build = project.test_via_plugin(&[])?;
+        build
+            .expect(RUNS_ALL)?
+            .expect("says: deep.jar: its folders nest more than 100 deep")?
+            .expect_lines(1)?;
+    }
     Ok(())
 }
 

@@ -9,9 +9,11 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Finds and calls the testsift binary. */
 public final class Binary {
@@ -23,15 +25,18 @@ public final class Binary {
     this.executable = executable;
   }
 
-  /** The binary that the user named, or else the one inside the plugin. */
-  public static Binary find(UnaryOperator<String> properties) throws IOException {
-    for (String named :
-        Arrays.asList(System.getenv("TESTSIFT_BINARY"), properties.apply("testsift.binary"))) {
-      if (named != null && !named.isEmpty()) {
-        return new Binary(named);
-      }
-    }
-    return new Binary(BundledBinary.extract().toString());
+  /** The binary that the user named, or else the one in the build's repositories. */
+  public static Binary find(UnaryOperator<String> properties, NativeJar.Resolver resolver)
+      throws IOException {
+    Optional<String> named = named(properties);
+    return new Binary(
+        named.isPresent() ? named.get() : NativeJar.extract(resolver.resolve()).toString());
+  }
+
+  public static Optional<String> named(UnaryOperator<String> properties) {
+    return Stream.of(System.getenv("TESTSIFT_BINARY"), properties.apply("testsift.binary"))
+        .filter(path -> path != null && !path.isEmpty())
+        .findFirst();
   }
 
   /** Returns the binary's stdout, or throws with the cause that it names. */
