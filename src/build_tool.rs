@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use crate::bundle;
 
 const EXTENSIONS: &str = "-Dmaven.ext.class.path=";
+const PATH_SEPARATOR: &str = if cfg!(windows) { ";" } else { ":" };
 
 #[derive(Clone, Copy)]
 pub enum Tool {
@@ -24,7 +25,8 @@ impl Tool {
     }
 
     fn named(word: &OsStr) -> Option<Self> {
-        match Path::new(word).file_name()?.to_str()? {
+        let name = Path::new(word).file_name()?.to_str()?;
+        match name.trim_end_matches(".cmd").trim_end_matches(".bat") {
             "mvn" | "mvnw" | "mvnd" => Some(Self::Maven),
             "gradle" | "gradlew" => Some(Self::Gradle),
             _ => None,
@@ -39,7 +41,7 @@ impl Tool {
                     .iter_mut()
                     .rfind(|argument| argument.to_string_lossy().starts_with(EXTENSIONS))
                 {
-                    Some(own) => own.extend([OsStr::new(":"), plugin.as_os_str()]),
+                    Some(own) => own.extend([OsStr::new(PATH_SEPARATOR), plugin.as_os_str()]),
                     None => arguments
                         .insert(0, [OsStr::new(EXTENSIONS), plugin.as_os_str()].into_iter().collect()),
                 }

@@ -20,7 +20,8 @@ macro_rules! embedded {
     };
 }
 
-const AGENT: Part = Part { name: "testsift-agent.so", bytes: embedded!("agent") };
+const AGENT_FILE: &str = if cfg!(windows) { "testsift-agent.dll" } else { "testsift-agent.so" };
+const AGENT: Part = Part { name: AGENT_FILE, bytes: embedded!("agent") };
 pub const MAVEN_PLUGIN: Part = Part { name: "maven-plugin.jar", bytes: embedded!("maven-plugin.jar") };
 pub const GRADLE_PLUGIN: Part = Part { name: "gradle-plugin.jar", bytes: embedded!("gradle-plugin.jar") };
 /// Applies the Gradle plugin, which must have been unpacked beside it.
@@ -37,7 +38,11 @@ pub fn cache_folder() -> Result<PathBuf> {
 impl Part {
     /// Its path in the user's cache folder.
     pub fn unpack(&self) -> Result<PathBuf> {
-        ensure!(!self.bytes.is_empty(), "this binary lacks {}; build it with `cargo xtask build`", self.name);
+        ensure!(
+            !self.bytes.is_empty(),
+            "this binary lacks {}; build it in release mode, with Maven installed",
+            self.name
+        );
         let folder = cache_folder()?.join(env!("TESTSIFT_BUNDLE_ID"));
         let path = folder.join(self.name);
         // A JVM will not start with a damaged agent.
@@ -52,6 +57,22 @@ impl Part {
             write().with_context(|| format!("cannot write {}", path.display()))?;
         }
         Ok(path)
+    }
+}
+
+/// Why no test is traced on this platform, if that is so. Where the agent has never been run, a hook
+/// that misses would skip tests wrongly.
+pub fn platform_doubt() -> Option<&'static str> {
+    let is_tested = cfg!(all(target_os = "linux", target_arch = "x86_64", target_env = "gnu"));
+    doubt(is_tested, cfg!(unix), env::var_os("TESTSIFT_TRY_PLATFORM").is_some_and(|value| value == "1"))
+}
+
+fn doubt(is_tested: bool, is_unix: bool, is_tried: bool) -> Option<&'static str> {
+    match (is_tested || is_tried, is_unix) {
+        // Its paths, sockets and file hooks are known not to fit.
+        (_, false) => Some("testsift does not select tests on Windows"),
+        (false, _) => Some("testsift has not been tested on this platform; TESTSIFT_TRY_PLATFORM=1 tries it"),
+        _ => None,
     }
 }
 
@@ -70,4 +91,17 @@ pub fn agent_for(java_home: &Path, jdk: Fingerprint) -> Result<PathBuf> {
         fs::write(proof, "")?;
     }
     Ok(agent)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::doubt;
+
+    #[test]
+    fn an_untested_unix_selects_only_on_request_and_windows_never() {
+        assert_eq!(doubt(true, true, false), None);
+        assert!(doubt(false, true, false).is_some());
+        assert_eq!(doubt(false, true, true), None);
+        assert!(doubt(false, false, true).is_some());
+    }
 }
