@@ -27,6 +27,8 @@ pub enum Error {
     Malformed(&'static str),
     #[error("class-file version {0} is newer than this release knows")]
     UnknownVersion(u16),
+    #[error("its constants expand to more than 64 MiB")]
+    TooCostly,
     #[error("no room for a probe")]
     TooLarge,
 }

@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::collections::HashMap;
 
 use crate::{Error, Reader, Result};
@@ -33,7 +34,15 @@ pub struct MemberRef<'a> {
     pub descriptor: Cow<'a, str>,
 }
 
-pub struct Pool<'a>(Vec<Constant<'a>>);
+/// How many bytes of constants one reading of a class may look up. Constants name each other, so a
+/// small class could otherwise take any time and memory.
+const BUDGET: usize = 64 << 20;
+const COST_OF_A_LOOKUP: usize = 16;
+
+pub struct Pool<'a> {
+    entries: Vec<Constant<'a>>,
+    budget: Cell<usize>,
+}
 
 const WRONG_KIND: Error = Error::Malformed("a constant is of the wrong kind");
 
@@ -62,15 +71,19 @@ impl<'a> Pool<'a> {
                 entries.push(Constant::Unusable);
             }
         }
-        Ok(Self(entries))
+        Ok(Self { entries, budget: Cell::new(BUDGET) })
     }
 
     pub(crate) fn count(&self) -> usize {
-        self.0.len()
+        self.entries.len()
     }
 
     pub fn get(&self, index: u16) -> Result<Constant<'a>> {
-        self.0.get(usize::from(index)).copied().ok_or(Error::Malformed("a constant is missing"))
+        let constant =
+            *self.entries.get(usize::from(index)).ok_or(Error::Malformed("a constant is missing"))?;
+        let cost = COST_OF_A_LOOKUP + if let Constant::Utf8(text) = constant { text.len() } else { 0 };
+        self.budget.set(self.budget.get().checked_sub(cost).ok_or(Error::TooCostly)?);
+        Ok(constant)
     }
 
     /// A text as stored. It may hold lone surrogates, which no `str` can.

@@ -38,11 +38,18 @@ pub const NEW_TEST_RANK: u32 = 1 << 31;
 
 impl Brief {
     pub fn save(&self, run: &Path) -> io::Result<()> {
-        fs::write(run.join(BRIEF_FILE), postcard::to_stdvec(self).map_err(io::Error::other)?)
+        let bytes = postcard::to_stdvec(self).map_err(io::Error::other)?;
+        fs::write(run.join(BRIEF_FILE), [&crc32fast::hash(&bytes).to_le_bytes()[..], &bytes].concat())
     }
 
+    /// Checks the bytes first, since one flipped bit could name another test to skip.
     pub fn load(run: &Path) -> io::Result<Self> {
-        postcard::from_bytes(&fs::read(run.join(BRIEF_FILE))?).map_err(io::Error::other)
+        match fs::read(run.join(BRIEF_FILE))?.split_first_chunk() {
+            Some((checksum, bytes)) if *checksum == crc32fast::hash(bytes).to_le_bytes() => {
+                postcard::from_bytes(bytes).map_err(io::Error::other)
+            }
+            _ => Err(io::Error::other("the brief fails its checksum")),
+        }
     }
 
     /// Whether any of the owner's tests are to be removed or moved.
