@@ -1,5 +1,6 @@
 //! When testsift fails, all tests run and one line names the cause.
 
+use std::env::consts::{ARCH, OS};
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
@@ -16,6 +17,7 @@ pub const CASES: &[Case] = &[
     case!(a_broken_binary_runs_every_test_and_says_why, [Maven, Gradle]),
     case!(a_platform_without_a_binary_runs_every_test_and_says_why_once, [Maven], "core", "app"),
     case!(a_missing_or_damaged_native_jar_runs_every_test_and_says_why, [Gradle], "core", "app"),
+    case!(a_native_jar_that_the_build_has_not_verified_is_left_alone, [Gradle]),
     case!(a_corrupt_store_runs_every_test_and_says_why, [Maven, Gradle]),
     case!(a_jar_past_a_limit_runs_every_test_and_says_why, [Gradle]),
     case!(a_test_that_kills_its_jvm_runs_again, [Maven, Gradle]),
@@ -55,6 +57,18 @@ fn a_missing_or_damaged_native_jar_runs_every_test_and_says_why(project: &mut Pr
     test()?.expect(RUNS_ALL)?.expect("says: cannot unpack")?.expect_lines(1)?;
     native.iter().try_for_each(|(file, copy)| fs::copy(file, copy).map(drop))?;
     test()?.expect(RUNS_NOTHING).map(drop)
+}
+
+fn a_native_jar_that_the_build_has_not_verified_is_left_alone(project: &mut Project) -> Result<()> {
+    let list = "gradle/verification-metadata.xml";
+    project
+        .test_via_plugin(&["--no-configuration-cache", "--write-verification-metadata", "sha256"])?
+        .expect(RUNS_ALL)?;
+    project.test_via_plugin(&[])?.expect(RUNS_NOTHING)?;
+    // As if the list had been written on another platform.
+    project.edit(list, &format!("-{OS}-{ARCH}"), "-other")?;
+    let build = project.test_via_plugin(&[])?;
+    build.expect(RUNS_ALL)?.expect(&format!("says: .jar to {list}"))?.expect_lines(1)
 }
 
 fn a_corrupt_store_runs_every_test_and_says_why(project: &mut Project) -> Result<()> {

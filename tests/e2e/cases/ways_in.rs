@@ -1,18 +1,21 @@
 //! The plugin line, the plugin block, the goal, and Failsafe.
 
-use anyhow::{Result, ensure};
+use std::process::Command;
+
+use anyhow::{Result, bail, ensure};
 
 use super::{CALC_TEST, Case, FAILS_ONLY_ADD, RUNS_ALL, RUNS_NOTHING, RUNS_ONLY_ADD, case};
 use crate::build::Via;
 use crate::maven;
 use crate::project::Project;
-use crate::setup::SETUP;
+use crate::setup::{SCRATCH, SETUP, Selector};
 
 pub const CASES: &[Case] = &[
     case!(one_line_in_the_root_script_covers_every_module, [Gradle], "core", "app"),
     case!(a_partial_run_is_never_reused_as_a_full_one, [Gradle]),
     case!(rerun_tasks_runs_every_test, [Gradle]),
     case!(one_block_in_the_root_pom_covers_every_module, [Maven], "core", "app"),
+    case!(doctor_finds_no_problem_after_init, [Maven], "core", "app"),
     case!(the_goal_selects_on_an_unedited_pom, [Maven], "core", "app"),
     case!(failsafe_selects_and_forgets_its_last_summary, [Maven]),
     case!(a_build_that_has_the_plugin_selects_once_under_the_cli, [Maven, Gradle]),
@@ -53,6 +56,26 @@ fn one_block_in_the_root_pom_covers_every_module(project: &mut Project) -> Resul
     // From inside a module, and so only if that finds the root's store.
     let why = ["-q", "-f", "app", "testsift:why", "-Dtest=CalcTest"];
     project.build(Via::Repository, &why, &[])?.expect("says: add")?;
+    Ok(())
+}
+
+fn doctor_finds_no_problem_after_init(project: &mut Project) -> Result<()> {
+    let Selector::Binary(binary) = &SETUP.selector else { bail!("E2E_BINARY names no binary") };
+    project.test_via_plugin(&[])?.expect(RUNS_ALL)?;
+    project.declares_plugin = false;
+    project.write_build_files()?;
+    project.write(".mvn/maven.config", &format!("-Dmaven.repo.local={}", SETUP.repository.display()))?;
+    for (command, phrase) in [("init", "added the plugin"), ("doctor", "in pom.xml, and the build finds it")]
+    {
+        let mut testsift = Command::new(binary);
+        testsift
+            .arg(command)
+            .current_dir(project.path("app"))
+            .env("XDG_CACHE_HOME", format!("{SCRATCH}/cache"));
+        let output = testsift.env_remove("TESTSIFT_MODE").env_remove("TESTSIFT_BINARY").output()?;
+        let printed = String::from_utf8_lossy(&output.stdout);
+        ensure!(output.status.success() && printed.contains(phrase), "{command} said: {printed}");
+    }
     Ok(())
 }
 

@@ -38,7 +38,8 @@ public abstract class BinaryService implements BuildService<BinaryService.Resolv
             graph -> {
               if (graph.getAllTasks().stream().anyMatch(task -> callsBinary(task, selects))
                   && !Binary.named(System::getProperty).isPresent()) {
-                NativeResolver.resolve(project, resolved);
+                TestsiftPlugin.SELECTOR.guard(
+                    "running all tests", () -> NativeResolver.resolve(project, resolved));
               }
             });
     // Projects may load the plugin with different class loaders, so each has its own.

@@ -16,6 +16,10 @@ final class NativeResolver {
   private NativeResolver() {}
 
   static void resolve(Project project, BinaryService.Resolved resolved) {
+    if (!Verification.allowsNativeJar(project.getGradle())) {
+      resolved.getFailure().set("add " + NativeJar.fileName() + " to " + Verification.LIST);
+      return;
+    }
     for (ConfigurationContainer place : places(project)) {
       try {
         Configuration configuration =

@@ -38,6 +38,10 @@ public final class NativeJar {
     return String.join(":", GROUP, ARTIFACT, version(), Platform.classifier());
   }
 
+  public static String fileName() {
+    return String.join("-", ARTIFACT, version(), Platform.classifier()) + ".jar";
+  }
+
   static Path extract(File file) throws IOException {
     String name = Platform.executable();
     try (ZipFile jar = new ZipFile(file)) {

@@ -10,10 +10,8 @@ public final class NoBinaryException extends IOException {
     super(
         "no binary for "
             + Platform.classifier()
-            + "; add "
-            + NativeJar.coordinates()
-            + " to a repository of the build, or set TESTSIFT_BINARY ("
+            + ": "
             + cause
-            + ")");
+            + " (TESTSIFT_BINARY can name one)");
   }
 }
