@@ -1,7 +1,7 @@
 //! Damages real inputs of each reader, and holds it to a time and to an amount of memory.
 //!
 //! The suite tries the same few cases each time. A long run is
-//! `PROPTEST_CASES=1000000 PROPTEST_RNG_SEED=$RANDOM cargo test --test fuzz`.
+//! `PROPTEST_CASES=300000 PROPTEST_RNG_SEED=$RANDOM cargo test --test fuzz`.
 
 mod classes;
 mod damage;
