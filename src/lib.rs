@@ -9,6 +9,7 @@ mod diff;
 mod fingerprint;
 mod git;
 mod jacoco;
+mod os;
 mod outline;
 mod protocol;
 mod record;
@@ -21,3 +22,7 @@ mod share;
 mod store;
 mod target;
 mod words;
+
+/// The readers that `tests/fuzz` tries.
+#[doc(hidden)]
+pub use fingerprint::{Class, Jar, References};

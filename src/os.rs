@@ -5,7 +5,7 @@ pub use platform::*;
 
 #[cfg(unix)]
 mod platform {
-    use std::fs::Metadata;
+    use std::fs::{File, Metadata};
     use std::io;
     use std::os::unix::fs::MetadataExt;
     use std::os::unix::process::CommandExt;
@@ -26,6 +26,11 @@ mod platform {
         file.mode() & 0o100
     }
 
+    /// Java's locks and the standard library's do not see each other.
+    pub fn lock_as_java_does(file: &File) -> io::Result<()> {
+        Ok(rustix::fs::fcntl_lock(file, rustix::fs::FlockOperation::LockExclusive)?)
+    }
+
     /// Returns only if the program cannot start.
     pub fn replace_process(command: &mut Command) -> io::Error {
         command.exec()
@@ -34,7 +39,7 @@ mod platform {
 
 #[cfg(windows)]
 mod platform {
-    use std::fs::Metadata;
+    use std::fs::{File, Metadata};
     use std::io;
     use std::os::windows::fs::MetadataExt;
     use std::process::{self, Command};
@@ -50,6 +55,10 @@ mod platform {
 
     pub fn execute_bit(_: &Metadata) -> u32 {
         0
+    }
+
+    pub fn lock_as_java_does(file: &File) -> io::Result<()> {
+        file.lock()
     }
 
     pub fn replace_process(command: &mut Command) -> io::Error {

@@ -15,9 +15,7 @@ mod probes;
 mod recorder;
 mod state;
 
-use std::ffi::OsStr;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -43,8 +41,8 @@ struct Agent {
 
 impl Agent {
     fn new(options: &[u8]) -> io::Result<Self> {
-        let run: Vec<u8> = percent_encoding::percent_decode(options).collect();
-        let run = Path::new(OsStr::from_bytes(&run));
+        let run = percent_encoding::percent_decode(options).decode_utf8().map_err(io::Error::other)?;
+        let run = Path::new(&*run);
         let brief = Arc::new(Brief::load(run)?);
         let recorder = Mutex::new(Recorder::new(run, brief.clone())?);
         Ok(Self { brief, recorder, room: Mutex::new(0), started: AtomicBool::new(false) })

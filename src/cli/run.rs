@@ -2,7 +2,6 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::os::unix::process::CommandExt;
 use std::path::{self, PathBuf};
 use std::process::Command;
 
@@ -38,7 +37,8 @@ pub fn replace_with_build(Options { mode, shard, shard_plan, command }: Options)
         anyhow::Ok(build)
     };
     match build() {
-        Ok(mut build) => Error::new(build.exec()).context(format!("cannot start {}", command[0].display())),
+        Ok(mut build) => Error::new(crate::os::replace_process(&mut build))
+            .context(format!("cannot start {}", command[0].display())),
         Err(error) => error,
     }
 }

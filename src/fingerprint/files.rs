@@ -2,14 +2,14 @@
 
 use std::fs::{self, File, Metadata};
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::{ABSENT, FileAspect, Fingerprint, UNSETTLED, of, shorten};
+use crate::os;
 
 const BUILD_STAMPS: [&str; 4] = ["git.properties", "build-info.properties", "MANIFEST.MF", "pom.properties"];
 const TOOL_FOLDERS: [&str; 5] = [".git", ".testsift", ".gradle", ".idea", ".kotlin"];
@@ -48,7 +48,7 @@ impl Files {
 
     fn try_fingerprint(self, path: &Path, aspect: FileAspect) -> io::Result<Fingerprint> {
         let found = fs::metadata(path)?;
-        let kind = (found.is_dir(), found.is_file(), found.mode() & 0o100);
+        let kind = (found.is_dir(), found.is_file(), os::execute_bit(&found));
         Ok(match aspect {
             FileAspect::Listing if found.is_dir() => of(&self.names(path, 1)?),
             FileAspect::Tree if found.is_dir() => self.contents(path, self.names(path, usize::MAX)?),
@@ -61,8 +61,7 @@ impl Files {
     }
 
     fn is_fresh(self, found: &Metadata) -> bool {
-        let changed = UNIX_EPOCH + Duration::new(found.ctime().max(0) as u64, found.ctime_nsec() as u32);
-        self.settled_before.is_some_and(|start| changed >= start)
+        self.settled_before.is_some_and(|start| os::changed_at(found) >= start)
     }
 
     /// What is below a folder, sorted, without what the run itself created.

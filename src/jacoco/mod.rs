@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use testsift_trace::Probes;
 
 use crate::fingerprint::Input;
+use crate::os;
 use crate::protocol::Request;
 use crate::select::Selection;
 use crate::store::{History, Trace};
@@ -49,23 +50,28 @@ impl Jacoco {
         is_known.then(|| Self { file: working_dir.join(file), appends })
     }
 
-    /// Adds what [`keep`] left in the run's folder to JaCoCo's file. It must come after the test JVMs, which
-    /// may empty that file as they start.
+    /// Adds what [`keep`] left in the run's folder. It must come after the test JVMs, which may empty
+    /// JaCoCo's file as they start.
     pub fn deliver(&self, run: &Path, had_jvm: bool) -> Result<()> {
         let kept = run.join(KEPT_FILE);
+        if kept.exists() { self.write(&fs::read(kept)?, self.appends || had_jvm) } else { Ok(()) }
+    }
+
+    pub fn add(&self, probes: &[Probes]) -> Result<()> {
+        self.write(&exec::write(probes.iter()), true)
+    }
+
+    fn write(&self, coverage: &[u8], appends: bool) -> Result<()> {
         let write = || {
             self.file.parent().map_or(Ok(()), fs::create_dir_all)?;
             let mut file = File::options().create(true).append(true).open(&self.file)?;
-            // JaCoCo locks it too, for tasks that share one file.
-            rustix::fs::fcntl_lock(&file, rustix::fs::FlockOperation::LockExclusive)?;
-            if !self.appends && !had_jvm {
+            // Tasks that run at once may share the file.
+            os::lock_as_java_does(&file)?;
+            if !appends {
                 file.set_len(0)?;
             }
-            file.write_all(&fs::read(&kept)?)
+            file.write_all(coverage)
         };
-        if !kept.exists() {
-            return Ok(());
-        }
         write().with_context(|| format!("cannot add the skipped tests' coverage to {}", self.file.display()))
     }
 }

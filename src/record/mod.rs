@@ -70,9 +70,9 @@ fn record_in(
     let commit = git::head(&plan.target.root);
     let results = store.update_history(&plan.target.name, |history| {
         jvms.iter().for_each(|jvm| jvm.describe_foreign_types(&mut history.foreign_types));
-        if plan.target.jacoco.is_some() && plan.savings().0 > 0 {
+        if let Some(jacoco) = plan.target.jacoco.as_ref().filter(|_| plan.savings().0 > 0) {
             let traced = jvms.iter_mut().filter(|jvm| jvm.fault.is_none());
-            traced.for_each(|jvm| fillers::keep_earlier_probes(jvm, history));
+            jacoco.add(&Vec::from_iter(traced.flat_map(|jvm| fillers::keep_earlier_probes(jvm, history))))?;
         }
         let mut results = Results::default();
         let mut interner = Interner::new(history, &world);

@@ -6,7 +6,6 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use rustix::fs::{FlockOperation, flock};
 use walkdir::WalkDir;
 
 use super::copy::ScratchCopy;
@@ -45,12 +44,12 @@ impl Workspace {
             folder.display()
         );
         let lock = File::options().read(true).append(true).create(true).open(folder.join(LOCK))?;
-        if flock(&lock, FlockOperation::NonBlockingLockExclusive).is_err() {
+        if lock.try_lock().is_err() {
             say(&format!(
                 "waiting for another replay, or a build that one left running, in {}",
                 folder.display()
             ));
-            flock(&lock, FlockOperation::LockExclusive).context("cannot lock the replay's folder")?;
+            lock.lock().context("cannot lock the replay's folder")?;
         }
         Ok(Self { folder: real(&folder), lock })
     }

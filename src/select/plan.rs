@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -226,7 +225,7 @@ pub fn plan_with_store(
         answer.jvm_arg = Some(format!(
             "-agentpath:{}={}",
             agent.display(),
-            percent_encode(run.as_os_str().as_bytes(), NON_ALPHANUMERIC)
+            percent_encode(run.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC)
         ));
         answer.ordered = brief.class_ranks.len();
     }

@@ -11,7 +11,7 @@ use crate::fingerprint::ClassPath;
 use crate::protocol::{Answer, Flag, Mode, Request, VERSION};
 use crate::shard::Portion;
 use crate::store::{Cache, Store};
-use crate::{baseline, share, words};
+use crate::{baseline, bundle, share, words};
 
 pub fn plan(request: &Request) -> Result<Answer> {
     ensure!(
@@ -26,7 +26,7 @@ pub fn plan(request: &Request) -> Result<Answer> {
         return Ok(Answer::saying([]));
     }
     let portion = Portion::of(request)?;
-    if let Some(reason) = untraceable(request) {
+    if let Some(reason) = bundle::platform_doubt().or_else(|| untraceable(request)) {
         // Its module's changes are to show as uncovered. If that fails, so will the report.
         let task = format!("{} {}", request.module.display(), request.task);
         let classes = request.class_path.iter().filter(|path| !request.test_class_dirs.contains(path));

@@ -1,7 +1,6 @@
 //! What has been worked out from class files and jars, so that no bytes are parsed twice.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -55,17 +54,7 @@ impl<'a> Cache<'a> {
     pub fn jars(&self, paths: &[(&Path, bool)]) -> Result<Vec<Jar>> {
         let stamp = |&(path, list): &(&Path, bool)| {
             let m = fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?;
-            Ok(of(&(
-                RELEASE,
-                list,
-                m.dev(),
-                m.ino(),
-                m.len(),
-                m.mtime(),
-                m.mtime_nsec(),
-                m.ctime(),
-                m.ctime_nsec(),
-            )) as i64)
+            Ok(of(&(RELEASE, list, crate::os::stamp(&m))) as i64)
         };
         let stamps = paths.iter().map(stamp).collect::<Result<Vec<_>>>()?;
         let rows = self.fetch("SELECT jar FROM jars WHERE stamp = ?", &stamps)?;
@@ -76,7 +65,7 @@ impl<'a> Cache<'a> {
         // A jar that was only downloaded again, as on a new CI machine, need not be unpacked.
         for batch in missing.chunks(16) {
             let read = |&at: &usize| {
-                let bytes = fs::read(paths[at].0)
+                let bytes = Jar::load(paths[at].0)
                     .with_context(|| format!("cannot read {}", paths[at].0.display()))?;
                 Ok((of(&(RELEASE, paths[at].1, of_bytes(&bytes))) as i64, bytes))
             };

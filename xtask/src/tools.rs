@@ -1,6 +1,5 @@
 //! Finds Gradle, other versions of Maven and the JDK, and the tests' other tools, or installs them under target/tools.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -105,6 +104,7 @@ fn download_gradle(folder: &Path, version: &str) -> Result<()> {
 
     shell::run(Command::new("jar").args(["xf", &zip]).current_dir(&stage))?;
     let unpacked = stage.path().join(format!("gradle-{version}"));
-    fs::set_permissions(unpacked.join("bin/gradle"), fs::Permissions::from_mode(0o755))?;
+    #[cfg(unix)]
+    fs::set_permissions(unpacked.join("bin/gradle"), std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
     Ok(fs::rename(unpacked, folder)?)
 }

@@ -106,11 +106,18 @@ fn decode(text: &CStr) -> Cow<'_, str> {
 }
 
 /// The local and the remote port of a file descriptor, as far as it is a socket that has them.
+#[cfg(unix)]
 fn ports(descriptor: i32) -> Option<[Option<u16>; 2]> {
     // SAFETY: the descriptor is not -1, and is only asked about. If it has just been closed, the calls fail.
     let descriptor = (descriptor >= 0).then(|| unsafe { std::os::fd::BorrowedFd::borrow_raw(descriptor) })?;
     let socket = socket2::SockRef::from(&descriptor);
     Some([socket.local_addr(), socket.peer_addr()].map(|address| Some(address.ok()?.as_socket()?.port())))
+}
+
+/// The binary never loads the agent on Windows.
+#[cfg(windows)]
+fn ports(_: i32) -> Option<[Option<u16>; 2]> {
+    None
 }
 
 pub fn listens_on(descriptor: i32, port: u16) -> bool {

@@ -6,6 +6,7 @@ import java.util.concurrent.Callable;
 import org.gradle.api.Project;
 import org.gradle.api.Task;
 import org.gradle.api.file.FileCollection;
+import org.gradle.api.provider.Provider;
 import org.gradle.api.specs.Spec;
 import org.gradle.api.tasks.SourceSet;
 import org.gradle.api.tasks.SourceSetContainer;
@@ -18,8 +19,10 @@ import org.gradle.api.tasks.testing.Test;
 final class ObserveUntested implements Spec<Task> {
   private final File root;
   private final FileCollection mainClasses;
+  private final Provider<BinaryService> binary;
 
-  ObserveUntested(Project module) {
+  ObserveUntested(Project module, Provider<BinaryService> binary) {
+    this.binary = binary;
     root = module.getRootDir();
     mainClasses = module.files((Callable<Object>) () -> mainClasses(module));
   }
@@ -32,13 +35,16 @@ final class ObserveUntested implements Spec<Task> {
 
   @Override
   public boolean isSatisfiedBy(Task task) {
-    TestsiftPlugin.SELECTOR.observe(
-        root,
-        task.getPath(),
-        () ->
-            ((Test) task).getTestClassesDirs().getAsFileTree().isEmpty()
-                ? mainClasses.getFiles()
-                : Collections.emptySet());
+    binary
+        .get()
+        .selector
+        .observe(
+            root,
+            task.getPath(),
+            () ->
+                ((Test) task).getTestClassesDirs().getAsFileTree().isEmpty()
+                    ? mainClasses.getFiles()
+                    : Collections.emptySet());
     return true;
   }
 }

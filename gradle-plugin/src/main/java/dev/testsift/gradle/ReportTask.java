@@ -1,6 +1,5 @@
 package dev.testsift.gradle;
 
-import dev.testsift.common.Binary;
 import dev.testsift.common.Report;
 import java.io.File;
 import java.io.IOException;
@@ -9,6 +8,7 @@ import org.gradle.api.GradleException;
 import org.gradle.api.Project;
 import org.gradle.api.file.DirectoryProperty;
 import org.gradle.api.provider.Property;
+import org.gradle.api.provider.Provider;
 import org.gradle.api.tasks.Internal;
 import org.gradle.api.tasks.TaskAction;
 import org.gradle.api.tasks.UntrackedTask;
@@ -35,14 +35,19 @@ public abstract class ReportTask extends DefaultTask {
   @Internal
   public abstract Property<File> getRoot();
 
+  @Internal
+  public abstract Property<BinaryService> getBinary();
+
   /** One for the whole build, however often the plugin is applied. */
-  static void register(Project root) {
+  static void register(Project root, Provider<BinaryService> binary) {
     if (!root.getTasks().getNames().contains(NAME)) {
-      root.getTasks().register(NAME, ReportTask.class, task -> task.setUp(root));
+      root.getTasks().register(NAME, ReportTask.class, task -> task.setUp(root, binary));
     }
   }
 
-  private void setUp(Project root) {
+  private void setUp(Project root, Provider<BinaryService> binary) {
+    usesService(binary);
+    getBinary().set(binary);
     setGroup("verification");
     setDescription("Reports what changed, which tests cover it, and what no test covers.");
     getRoot().set(root.getRootDir());
@@ -61,7 +66,7 @@ public abstract class ReportTask extends DefaultTask {
     File folder = getOutputDirectory().get().getAsFile();
     try {
       new Report(folder, getSince().getOrNull(), getFailUnder().getOrNull())
-          .write(Binary.find(System::getProperty), getRoot().get(), getLogger()::quiet);
+          .write(getBinary().get().binary(), getRoot().get(), getLogger()::quiet);
     } catch (IOException e) {
       throw new GradleException(e.getMessage());
     }

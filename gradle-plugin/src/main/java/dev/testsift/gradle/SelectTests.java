@@ -30,6 +30,8 @@ public abstract class SelectTests implements Action<Task> {
 
   public abstract Property<OpenRuns> getRuns();
 
+  public abstract Property<BinaryService> getBinary();
+
   /** Injected, because the configuration cache is reused with and without --rerun-tasks. */
   @Inject
   protected abstract StartParameter getStartParameter();
@@ -37,7 +39,9 @@ public abstract class SelectTests implements Action<Task> {
   @Override
   public void execute(Task task) {
     Test test = (Test) task;
-    TestsiftPlugin.SELECTOR
+    getBinary()
+        .get()
+        .selector
         .select(getMode().getOrNull(), () -> request(test), selection -> narrow(test, selection))
         .ifPresent(
             run ->

@@ -19,17 +19,21 @@ import org.gradle.testing.jacoco.tasks.JacocoCoverageVerification;
 public final class TestsiftPlugin implements Plugin<Project> {
   private static final String APPLIED = "dev.testsift.applied";
   private static final Logger LOG = Logging.getLogger(TestsiftPlugin.class);
-  static final Selector SELECTOR = new Selector(System::getProperty, LOG::lifecycle, LOG::warn);
+
+  /** Only guards. The one that calls the binary is in {@link BinaryService}. */
+  static final Selector SELECTOR =
+      new Selector(System::getProperty, null, LOG::lifecycle, LOG::warn);
 
   @Override
   public void apply(Project project) {
     guard(
         () -> {
-          ReportTask.register(project.getRootProject());
           String mode = mode(project.getProviders());
+          Provider<BinaryService> binary = BinaryService.register(project, !Mode.isOff(mode));
+          ReportTask.register(project.getRootProject(), binary);
           if (!Mode.isOff(mode)) {
             Provider<Boolean> coverageGate = coverageGate(project);
-            project.getAllprojects().forEach(module -> cover(module, mode, coverageGate));
+            project.getAllprojects().forEach(module -> cover(module, mode, coverageGate, binary));
           }
         });
   }
@@ -59,7 +63,8 @@ public final class TestsiftPlugin implements Plugin<Project> {
     return planned;
   }
 
-  private static void cover(Project module, String mode, Provider<Boolean> coverageGate) {
+  private static void cover(
+      Project module, String mode, Provider<Boolean> coverageGate, Provider<BinaryService> binary) {
     // An init script and a plugin line load this class twice, so Gradle cannot tell.
     ExtraPropertiesExtension marks = module.getExtensions().getExtraProperties();
     if (marks.has(APPLIED)) {
@@ -84,19 +89,22 @@ public final class TestsiftPlugin implements Plugin<Project> {
     }
     select.getCoverageGate().set(coverageGate);
     select.getRuns().set(runs);
+    select.getBinary().set(binary);
     module
         .getTasks()
         .withType(Test.class)
-        .configureEach(test -> guard(() -> configure(test, select, runs)));
+        .configureEach(test -> guard(() -> configure(test, select, runs, binary)));
   }
 
-  private static void configure(Test test, SelectTests select, Provider<OpenRuns> runs) {
+  private static void configure(
+      Test test, SelectTests select, Provider<OpenRuns> runs, Provider<BinaryService> binary) {
     // testsift alone decides what runs, and no later build may take a partial run for a full one.
     test.getInputs().property("testsift", true);
     test.getOutputs().upToDateWhen(Specs.satisfyNone());
     test.getOutputs().doNotCacheIf("testsift may run only some of the tests", Specs.satisfyAll());
 
-    test.onlyIf("testsift has seen its classes", new ObserveUntested(test.getProject()));
+    test.onlyIf("testsift has seen its classes", new ObserveUntested(test.getProject(), binary));
+    test.usesService(binary);
     test.usesService(runs);
     test.doLast("record with testsift", new RecordPass(runs));
     // The first doFirst to be added runs last, and so sees what the user's own have set.

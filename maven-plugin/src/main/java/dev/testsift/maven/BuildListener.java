@@ -12,6 +12,7 @@ import org.apache.maven.execution.MavenExecutionRequest;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.lifecycle.LifecycleExecutor;
 import org.apache.maven.toolchain.ToolchainManager;
+import org.eclipse.aether.RepositorySystem;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,8 +34,16 @@ final class BuildListener implements InvocationHandler {
   }
 
   static void install(
-      MavenSession session, ToolchainManager toolchains, LifecycleExecutor lifecycle) {
-    Selector selector = new Selector(Build.properties(session), LOG::info, LOG::warn);
+      MavenSession session,
+      ToolchainManager toolchains,
+      LifecycleExecutor lifecycle,
+      RepositorySystem repositories) {
+    Selector selector =
+        new Selector(
+            Build.properties(session),
+            new NativeResolver(session, repositories),
+            LOG::info,
+            LOG::warn);
     selector.guard(
         "running all tests",
         () -> {

@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -15,12 +16,19 @@ public final class Selector {
   private static final String PREFIX = "testsift  ";
 
   private final UnaryOperator<String> properties;
+  private final NativeJar.Resolver resolver;
+  private final AtomicBoolean toldOfNoBinary = new AtomicBoolean();
   private final Consumer<String> info;
   private final Consumer<String> warn;
 
-  /** {@code properties} looks up a property of the build; the others print a line. */
-  public Selector(UnaryOperator<String> properties, Consumer<String> info, Consumer<String> warn) {
+  /** {@code properties} looks up a property of the build; the consumers print a line. */
+  public Selector(
+      UnaryOperator<String> properties,
+      NativeJar.Resolver resolver,
+      Consumer<String> info,
+      Consumer<String> warn) {
     this.properties = properties;
+    this.resolver = resolver;
     this.info = info;
     this.warn = warn;
   }
@@ -48,7 +56,7 @@ public final class Selector {
 
   private Optional<Run> select(String mode, Request request, Narrowing narrowing) throws Exception {
     request.flagIf(Flag.IDE, Ide.startedTheBuild(properties));
-    Binary binary = Binary.find(properties);
+    Binary binary = Binary.find(properties, resolver);
     Answer answer = new Answer(binary.call(request.root, request.toJson(mode), "select"));
     List<String> lines = answer.strings("lines");
     Selection selection = new Selection(answer);
@@ -80,7 +88,7 @@ public final class Selector {
         String[] arguments =
             Stream.concat(Stream.of("observe", "--", task), Stream.of(folders))
                 .toArray(String[]::new);
-        new Answer(Binary.find(properties).call(root, "", arguments))
+        new Answer(Binary.find(properties, resolver).call(root, "", arguments))
             .strings("lines")
             .forEach(info);
       }
@@ -99,12 +107,18 @@ public final class Selector {
   }
 
   private void warn(String consequence, Throwable failure) {
+    // That holds for the whole build, so it is said once.
+    boolean noBinary = failure instanceof NoBinaryException;
+    if (noBinary && toldOfNoBinary.getAndSet(true)) {
+      return;
+    }
     // Our own messages stand alone. Any other needs its exception's name.
-    boolean ours = failure.getClass() == IOException.class && failure.getMessage() != null;
+    boolean ours =
+        noBinary || failure.getClass() == IOException.class && failure.getMessage() != null;
     String cause = ours ? failure.getMessage() : failure.toString();
     warn.accept(
         PREFIX
-            + consequence
+            + (noBinary ? "running all tests" : consequence)
             + ": "
             + cause.replaceFirst("^" + PREFIX, "").replaceAll("\\s*\\R\\s*", " "));
   }
