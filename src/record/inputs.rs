@@ -122,7 +122,7 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
             }
             for what in scope.uses.iter().map(|id| &jvm.uses[id]) {
                 if !builder.is_discovery(&scope.role, what) {
-                    builder.inspected.add(what);
+                    builder.inspected.add(code, what);
                 }
             }
         }
