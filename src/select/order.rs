@@ -17,10 +17,12 @@ use crate::store::{History, TestClass};
 /// A failure is recent for this many runs.
 const RECENT_RUNS: u32 = 5;
 /// Shorter durations are mostly noise.
-const LEAST_MICROS: u64 = 100;
+const LEAST_MICROS: u64 = 500;
 /// A change counts this many times over in a test that executes it, against one that only inherits
 /// it; and again in a class that is named after the changed one.
 const CLOSER: u64 = 8;
+/// Running a change again is worth this much less than running another method of its class for the first time.
+const FRESHER: u64 = 4;
 
 /// A class's turn in a run.
 #[derive(Debug, Serialize, Deserialize)]
@@ -58,26 +60,32 @@ struct Candidate<T> {
     item: T,
     urgency: Urgency,
     changes: Reached,
-    /// Of a class: for each of its tests that reaches a change.
+    /// How many of its tests reach a change.
+    tries: u64,
     micros: u64,
     is_namesake: bool,
 }
 
 impl<T> Candidate<T> {
-    /// Changes per hour, which is a whole number that can be compared.
-    fn rate(&self, covered: ChangeSet) -> u64 {
-        let count = |changes: ChangeSet| u64::from(changes.without(covered).len());
-        let gain = count(self.changes.all) + (CLOSER - 1) * count(self.changes.own);
-        gain * if self.is_namesake { CLOSER } else { 1 } * 3_600_000_000 / self.micros.max(LEAST_MICROS)
+    /// What it adds per hour, as whole numbers that can be compared: first in changes that are not yet covered,
+    /// and then in chances that a covered one shows.
+    fn rates(&self, covered: Reached) -> [u64; 2] {
+        let gain = |covered| {
+            let count = |changes: ChangeSet| u64::from(changes.without(covered).len());
+            self.tries * (count(self.changes.all) + (CLOSER - 1) * count(self.changes.own))
+        };
+        let fresh = FRESHER * CLOSER * u64::from(self.changes.near.without(covered.near).len());
+        let weight = if self.is_namesake { CLOSER } else { 1 } * 3_600_000_000;
+        [gain(covered.all), gain(ChangeSet::default()) + fresh]
+            .map(|gain| gain.saturating_mul(weight) / self.micros.max(LEAST_MICROS))
     }
 }
 
 /// Also adds all their changes to `covered`.
-fn prioritise<T>(candidates: Vec<Candidate<T>>, covered: &mut ChangeSet) -> Vec<Candidate<T>> {
+fn prioritise<T>(candidates: Vec<Candidate<T>>, covered: &mut Reached) -> Vec<Candidate<T>> {
     let key = |at: usize, covered| {
         let candidate = &candidates[at];
-        let rates = (candidate.rate(covered), candidate.rate(ChangeSet::default()));
-        (Reverse(candidate.urgency), rates, Reverse(candidate.micros), Reverse(at))
+        (Reverse(candidate.urgency), candidate.rates(covered), Reverse(candidate.micros), Reverse(at))
     };
     let mut waiting: BinaryHeap<_> = (0..candidates.len()).map(|at| key(at, *covered)).collect();
     let mut ranks = vec![0; candidates.len()];
@@ -87,7 +95,7 @@ fn prioritise<T>(candidates: Vec<Candidate<T>>, covered: &mut ChangeSet) -> Vec<
             waiting.push(key(at, *covered));
         } else {
             ranks[at] = candidates.len() - waiting.len();
-            *covered = covered.with(candidates[at].changes.all);
+            *covered = covered.with(candidates[at].changes);
         }
     }
     let mut ranked: Vec<_> = ranks.into_iter().zip(candidates).collect();
@@ -115,7 +123,7 @@ fn tests_of<'a>(
         };
         let (changes, micros) =
             traces.last().map(|trace| (reach.of(trace), trace.micros)).unwrap_or_default();
-        Some(Candidate { item: name, urgency, changes, micros, is_namesake: false })
+        Some(Candidate { item: name, urgency, changes, tries: 1, micros, is_namesake: false })
     };
     let listed = class.rosters.last().into_iter().flat_map(|roster| &roster.tests);
     let positions: FxHashMap<_, _> = listed.zip(0..).collect();
@@ -154,12 +162,13 @@ pub fn order(selection: &Selection, history: &History, changes: &Changes, code: 
                 tests.iter().map(|test| test.urgency).fold(own_urgency, Ord::min)
             },
             changes,
-            micros: micros / tests.iter().filter(|test| test.changes.all.len() > 0).count().max(1) as u64,
+            tries: tests.iter().filter(|test| test.changes.all.len() > 0).count() as u64,
+            micros,
             is_namesake: reach.is_namesake(owner, changes),
             item: (owner, tests, keeps_order),
         }
     });
-    let mut covered = ChangeSet::default();
+    let mut covered = Reached::default();
     let turn = |Candidate { item: (owner, mut tests, keeps_order), urgency, .. }: Candidate<(
         &String,
         Vec<Candidate<&String>>,
@@ -178,7 +187,7 @@ pub fn order(selection: &Selection, history: &History, changes: &Changes, code: 
             waits: urgency == Urgency::Overwrites,
         }
     };
-    prioritise(classes.collect(), &mut ChangeSet::default()).into_iter().map(turn).collect()
+    prioritise(classes.collect(), &mut Reached::default()).into_iter().map(turn).collect()
 }
 
 #[cfg(test)]
@@ -194,7 +203,8 @@ mod tests {
         Candidate {
             item,
             urgency,
-            changes: Reached { all: changes, own: changes },
+            changes: Reached { all: changes, own: changes, ..Reached::default() },
+            tries: 1,
             micros,
             is_namesake: false,
         }
@@ -210,8 +220,22 @@ mod tests {
             candidate("failed", Urgency::FailedRecently, &[], 5_000_000),
         ];
         let order: Vec<_> =
-            prioritise(candidates, &mut ChangeSet::default()).iter().map(|it| it.item).collect();
+            prioritise(candidates, &mut Reached::default()).iter().map(|it| it.item).collect();
         assert_eq!(order, ["failed", "new", "broad", "slow but alone", "repeats"]);
+    }
+
+    #[test]
+    fn once_a_change_is_covered_other_methods_of_its_class_come_before_repeats() {
+        let running = |item, method, micros| {
+            let mut candidate = candidate(item, Urgency::Affected, &[0], micros);
+            candidate.changes.near = ChangeSet::of(method);
+            candidate
+        };
+        let candidates =
+            vec![running("repeats", 0, 2_000), running("other", 1, 3_000), running("quick", 0, 1_000)];
+        let order: Vec<_> =
+            prioritise(candidates, &mut Reached::default()).iter().map(|it| it.item).collect();
+        assert_eq!(order, ["quick", "other", "repeats"]);
     }
 
     proptest! {
@@ -222,11 +246,11 @@ mod tests {
             tests in prop::collection::vec((prop::collection::vec(0..12usize, 0..4), 0..50_000u64), 0..25)
         ) {
             let candidates = tests.iter().enumerate().map(|(at, (changes, micros))| candidate(at, Urgency::Affected, changes, *micros));
-            let order = prioritise(candidates.collect(), &mut ChangeSet::default());
-            let mut covered = ChangeSet::default();
+            let order = prioritise(candidates.collect(), &mut Reached::default());
+            let mut covered = Reached::default();
             for (at, pick) in order.iter().enumerate() {
-                prop_assert!(order[at..].iter().all(|later| later.rate(covered) <= pick.rate(covered)));
-                covered = covered.with(pick.changes.all);
+                prop_assert!(order[at..].iter().all(|later| later.rates(covered) <= pick.rates(covered)));
+                covered = covered.with(pick.changes);
             }
             let mut items: Vec<_> = order.iter().map(|it| it.item).collect();
             items.sort_unstable();

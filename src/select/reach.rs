@@ -5,7 +5,7 @@ use testsift_trace::owner_of;
 
 use super::Changes;
 use crate::fingerprint::{Input, LOCAL_MARK};
-use crate::store::{History, Trace};
+use crate::store::{FactId, History, Trace};
 
 const WORDS: usize = 8;
 
@@ -37,11 +37,17 @@ pub struct Reached {
     pub all: ChangeSet,
     /// Those that come through no shared scope.
     pub own: ChangeSet,
+    /// The methods of changed classes that it executes itself, numbered apart from the changes.
+    pub near: ChangeSet,
 }
 
 impl Reached {
     pub fn with(self, other: Self) -> Self {
-        Self { all: self.all.with(other.all), own: self.own.with(other.own) }
+        Self {
+            all: self.all.with(other.all),
+            own: self.own.with(other.own),
+            near: self.near.with(other.near),
+        }
     }
 }
 
@@ -54,27 +60,36 @@ pub struct Reach<'a> {
 impl<'a> Reach<'a> {
     pub fn new(history: &'a History, changes: &Changes) -> Self {
         let (mut numbers, mut by_class) = (FxHashMap::default(), FxHashMap::<_, ChangeSet>::default());
-        let mut number = |input: &'a Input| {
+        let inputs = || history.facts.iter().map(|fact| &fact.input);
+        for (input, _) in inputs().zip(0..).filter(|&(_, fact)| changes.is_changed(fact)) {
             let next = numbers.len();
-            *numbers.entry(input).or_insert_with(|| {
-                if let Input::Method { class, .. } = input {
-                    let changed = by_class.entry(simple_name(class)).or_default();
-                    *changed = changed.with(ChangeSet::of(next));
-                }
-                next
-            })
+            let number = *numbers.entry(input).or_insert(next);
+            if let Input::Method { class, .. } = input {
+                let changed = by_class.entry(simple_name(class)).or_default();
+                *changed = changed.with(ChangeSet::of(number));
+            }
+        }
+        let mut neighbours = FxHashMap::default();
+        let mut number = |(input, fact): (&'a Input, FactId)| {
+            let is_near = matches!(input, Input::Method { class, .. } if by_class.contains_key(simple_name(class)));
+            let next = neighbours.len();
+            let near = is_near.then(|| *neighbours.entry(input).or_insert(next));
+            (changes.is_changed(fact).then(|| numbers[input]), near)
         };
+        let by_fact: Vec<_> = inputs().zip(0..).map(&mut number).collect();
+
         let mut by_scope = Vec::<Reached>::with_capacity(history.scopes.len());
         for scope in &history.scopes {
-            let changed = scope.facts.iter().filter(|&&fact| changes.is_changed(fact));
-            let own = changed.map(|&fact| ChangeSet::of(number(&history.facts[fact as usize].input)));
+            let facts = scope.facts.iter().map(|&fact| by_fact[fact as usize]);
+            let own = facts.filter(|&numbers| numbers != (None, None)).map(|(change, near)| {
+                let [own, near] = [change, near].map(|number| number.map(ChangeSet::of).unwrap_or_default());
+                Reached { all: own, own, near }
+            });
             let inherited = scope.inherits.iter().map(|&id| by_scope[id as usize]);
-            let reached = own
-                .map(|own| Reached { all: own, own })
-                .chain(inherited)
-                .fold(Reached::default(), Reached::with);
-            by_scope.push(if scope.label.is_some() {
-                Reached { own: ChangeSet::default(), ..reached }
+            let reached = own.chain(inherited).fold(Reached::default(), Reached::with);
+            let is_shared = scope.label.is_some();
+            by_scope.push(if is_shared {
+                Reached { all: reached.all, ..Reached::default() }
             } else {
                 reached
             });

@@ -136,7 +136,7 @@ pub struct Node {
     pub whole: bool,
     /// The classes whose static state it changed.
     pub wrote: Vec<String>,
-    /// It set a property, or changed a static field of the project's that an earlier test had read.
+    /// It set a property, or left a static field of the project's changed that an earlier test had read.
     pub overwrites: bool,
 }
 

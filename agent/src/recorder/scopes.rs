@@ -3,7 +3,7 @@
 use std::thread::{self, ThreadId};
 use std::time::Instant;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use testsift_trace::{Node, Outcome, Record, Role, ScopeId, UseId};
 
 use super::{JVM_SCOPE, Key, Recorder};
@@ -20,6 +20,8 @@ pub struct OpenScope {
     pub uses: FxHashSet<UseId>,
     pub inherits: FxHashSet<ScopeId>,
     pub slots: FxHashSet<SlotId>,
+    /// The static fields that it assigned after an earlier test had read them, and what they held before.
+    pub displaced: FxHashMap<SlotId, u64>,
     /// Its code has reached state since that was last looked at.
     pub unchecked: bool,
     /// It put something into shared state, and can go on changing that through its own references.
@@ -44,6 +46,7 @@ impl OpenScope {
             uses: FxHashSet::default(),
             inherits: FxHashSet::default(),
             slots: FxHashSet::default(),
+            displaced: FxHashMap::default(),
             unchecked: false,
             has_stored: false,
             key: None,
@@ -188,6 +191,9 @@ impl Recorder {
         self.collect_hits(env, true);
         self.check_at_close(env, index);
         let mut scope = self.open.remove(index);
+        if scope.displaced.iter().any(|(&slot, &before)| self.state.value(slot) != before) {
+            scope.note_overwrite();
+        }
         let was_container = !scope.is_test();
         if let Some(parent) = scope.parent.and_then(|parent| self.scope(parent)) {
             parent.children -= 1;

@@ -186,7 +186,7 @@ impl Recorder {
         self.state.next_round();
         for named in slots {
             let Some(slot) = self.state.resolve(named) else { continue };
-            let writer = self.last_scope + 1;
+            let (writer, before) = (self.last_scope + 1, self.state.value(slot));
             let finding = self.look(env, index, slot, writer);
             let Slot { class, field } = self.state.slot(slot);
             if let (true, Role::Test(node)) = (finding.changed || finding.counted, &mut self.open[index].role)
@@ -199,7 +199,10 @@ impl Recorder {
                 let id = self.open[index].id;
                 let was_read = *self.first_readers.entry(slot).or_insert(id) != id;
                 if was_read && finding.changed && self.classes.brief.project_classes.contains(class) {
-                    self.open[index].note_overwrite();
+                    self.open[index].displaced.entry(slot).or_insert(before);
+                    if finding.changed_below {
+                        self.open[index].note_overwrite();
+                    }
                 }
             }
             let mut sources = finding.writers;

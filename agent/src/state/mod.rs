@@ -61,6 +61,8 @@ enum Nature {
 #[derive(Default)]
 pub struct Finding {
     pub changed: bool,
+    /// More changed than the value of the field itself.
+    pub changed_below: bool,
     /// A counter changed, or what may have changed cannot be seen.
     pub counted: bool,
     /// The scopes that wrote what is there.
@@ -101,6 +103,11 @@ impl State {
 
     pub fn slot(&self, id: SlotId) -> &Slot {
         &self.slots[id as usize].0
+    }
+
+    /// What its fields held at the last look, without what is below that.
+    pub fn value(&self, id: SlotId) -> u64 {
+        self.slots[id as usize].1.iter().fold(0, |all, root| all.rotate_left(7) ^ root.value)
     }
 
     pub fn is_constant(&self, id: SlotId) -> bool {
@@ -211,10 +218,10 @@ impl Root {
                 }
             };
         let assigned = std::mem::replace(&mut self.value, value) != value;
-        let mut changed = assigned;
+        let mut changed_below = false;
         if let (Some(object), Nature::Mutable | Nature::Counter) = (object, self.nature) {
             let walk = heap.walk(env, object, self.nature == Nature::Counter, look);
-            changed |= walk.changed;
+            changed_below = walk.changed;
             let hides_state = hides_state(look.classes.describe(object.class()).1);
             look.finding.counted |= hides_state;
             if !walk.complete {
@@ -228,16 +235,18 @@ impl Root {
         }
         look.finding.writers.extend(self.assigner);
         if self.nature == Nature::Counter {
-            look.finding.counted |= changed;
+            look.finding.counted |= assigned || changed_below;
             return Some(());
         }
         if self.nature == Nature::Unbounded {
             look.finding.writers.extend(self.writers.drain(..));
-            changed = true;
+            changed_below = true;
         }
+        let changed = assigned || changed_below;
         self.assigner = assigned.then_some(look.writer).or(self.assigner);
         self.writers.extend(changed.then_some(look.writer));
         look.finding.changed |= changed;
+        look.finding.changed_below |= changed_below;
         Some(())
     }
 }

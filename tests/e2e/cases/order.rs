@@ -85,7 +85,17 @@ fn junit_4_tests_are_ordered_too(project: &mut Project) -> Result<()> {
 
 fn a_class_that_overwrites_what_another_read_stays_behind_it(project: &mut Project) -> Result<()> {
     prepare(project)?;
-    project.write("main/Last.java", "public class Last { public static String name; }")?;
+    project.write(
+        "main/Last.java",
+        "public class Last { public static String name; static void set(String to) { name = to; } }",
+    )?;
+    // It puts back what it found, so it need not wait.
+    write_class(project, "", "C", &[2])?;
+    project.edit(
+        "test/CTest.java",
+        "200);",
+        r#"200); String old = Last.name; Last.set("C"); Last.set(old);"#,
+    )?;
     write_class(project, "", "A", &[4])?;
     write_class(project, "", "B", &[0])?;
     project.test_via_cli(&[])?;
@@ -94,9 +104,9 @@ fn a_class_that_overwrites_what_another_read_stays_behind_it(project: &mut Proje
     // Whatever order the build finds them in, a declared one shows testsift the hazard.
     let by_name = "junit.jupiter.testclass.order.default=org.junit.jupiter.api.ClassOrderer$ClassName";
     project.write(PROPERTIES, by_name)?;
-    expect_order(&project.test_via_cli(&[])?, "A4 B0")?;
+    expect_order(&project.test_via_cli(&[])?, "A4 B0 C2")?;
     project.write(PROPERTIES, "")?;
-    expect_order(&project.test_via_cli(&[])?, "A4 B0")
+    expect_order(&project.test_via_cli(&[])?, "C2 A4 B0")
 }
 
 fn an_order_that_the_user_declared_stands(project: &mut Project) -> Result<()> {
