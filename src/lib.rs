@@ -20,6 +20,7 @@ mod settings;
 mod shard;
 mod share;
 mod store;
+mod summary;
 mod target;
 mod words;
 

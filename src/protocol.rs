@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
+use crate::summary::{News, Tally};
+
 pub const VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
@@ -33,9 +35,11 @@ pub enum Flag {
     CoverageGate,
     LooseClassPath,
     OwnOrder,
+    SeveralTasks,
+    Cacheable,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Request {
     pub version: u32,
@@ -61,6 +65,25 @@ pub struct Request {
     pub gathering_micros: u64,
 }
 
+/// The part of a request that is known before the build tool looks into its cache.
+#[derive(Deserialize)]
+pub struct Inquiry {
+    version: u32,
+    root: PathBuf,
+    module: PathBuf,
+    task: String,
+    mode: Option<String>,
+    build: Option<String>,
+    shard: Option<String>,
+    flags: Vec<Flag>,
+}
+
+impl From<Inquiry> for Request {
+    fn from(Inquiry { version, root, module, task, mode, build, shard, flags }: Inquiry) -> Self {
+        Self { version, root, module, task, mode, build, shard, flags, ..Self::default() }
+    }
+}
+
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Answer {
@@ -74,6 +97,14 @@ pub struct Answer {
     pub narrowed: bool,
     pub ordered: usize,
     pub push: bool,
+    pub tally: Option<Tally>,
+    pub cacheable: bool,
+}
+
+impl From<News> for Answer {
+    fn from(News { lines, tally }: News) -> Self {
+        Self { tally, ..Self::saying(lines) }
+    }
 }
 
 impl Answer {

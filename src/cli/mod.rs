@@ -3,6 +3,7 @@
 mod baseline;
 mod diff;
 mod names;
+mod plugins;
 mod replay;
 mod report;
 mod run;
@@ -14,18 +15,14 @@ mod who;
 mod why;
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{Parser, Subcommand};
 
-use crate::baseline::observe_folders;
-use crate::protocol::{Answer, Request};
-use crate::replay::Stopwatch;
-use crate::report::closing_line;
 use crate::store::{self, Store};
-use crate::{record, select, words};
+use crate::words;
 
 /// Runs only the JUnit tests that a change can affect
 #[derive(Parser)]
@@ -71,24 +68,8 @@ enum Command {
     Share(share::Command),
     #[command(flatten)]
     Setup(setup::Command),
-    /// For the plugins: read a request from stdin, and answer which tests to run, as JSON
-    Select,
-    /// For the plugins: move a finished run's traces into the store
-    Record {
-        run: PathBuf,
-        #[arg(long)]
-        outcome: TaskOutcome,
-    },
-    /// For the plugins: add the classes of a module without tests to the build's baseline
-    Observe { task: String, folders: Vec<PathBuf> },
-    /// For the plugins: push to the remote at the end of a build
-    Finish,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum TaskOutcome {
-    Passed,
-    Failed,
+    #[command(flatten)]
+    Plugins(plugins::Command),
 }
 
 pub fn main() -> ExitCode {
@@ -113,34 +94,9 @@ fn print(lines: &[String]) -> Result<()> {
 /// Gives the lines to print.
 fn execute(command: Command) -> Result<Vec<String>> {
     let root = || anyhow::Ok(Store::find_root(&std::env::current_dir()?)?.to_owned());
-    let json = |answer: Answer| Ok(vec![serde_json::to_string(&answer)?]);
-    let stopwatch = Stopwatch::of_this_build();
     let lines = match command {
         Command::Setup(command) => return setup::execute(command),
-        Command::Select => {
-            let request = serde_json::from_str(&io::read_to_string(io::stdin())?);
-            let mut request: Request = request.context("stdin holds no plugin's request")?;
-            if stopwatch.is_some() {
-                // A replay measures one machine from an empty store, so it has no remote and no shard.
-                (request.build, request.shard) = (None, None);
-            }
-            let select = || select::plan(&request);
-            return json(stopwatch.map_or_else(select, |watch| watch.select(&request, select))?);
-        }
-        Command::Record { run, outcome } => {
-            let record = |run: &Path| record::record(run, outcome == TaskOutcome::Passed);
-            let lines = stopwatch.map_or_else(|| record(&run), |watch| watch.record(&run, record))?;
-            return json(Answer::saying(lines));
-        }
-        Command::Observe { task, folders } => {
-            let root = std::env::current_dir()?;
-            let observe =
-                || Ok(observe_folders(&root, &task, &folders)?.and_then(|store| closing_line(&store, &root)));
-            return json(Answer::saying(stopwatch.map_or_else(observe, |watch| watch.observe(observe))?));
-        }
-        Command::Finish => {
-            return json(Answer::saying(crate::share::push_for_build(&std::env::current_dir()?)?));
-        }
+        Command::Plugins(command) => return Ok(vec![serde_json::to_string(&plugins::answer(command)?)?]),
         Command::Replay(options) => return replay::replay(options).map(|()| Vec::new()),
         Command::Report(options) => return report::report(&root()?, &options).map(|()| Vec::new()),
         Command::Baseline(action) => baseline::baseline(&root()?, action)?,

@@ -4,31 +4,21 @@ use testsift_trace::Outcome;
 
 use super::results::Results;
 use crate::select::Plan;
-use crate::words::{count, dotted};
+use crate::summary::Audit;
+use crate::words::dotted;
 
-pub fn lines(plan: &Plan, results: &Results) -> Vec<String> {
-    let Some(would_skip) = &plan.audited else { return Vec::new() };
+pub fn of(plan: &Plan, results: &Results) -> Option<Audit> {
+    let would_skip = plan.audited.as_ref()?;
     let failed = results.tests().filter(|&(_, _, outcome)| outcome == Outcome::Failed);
     let failed = failed.map(|(owner, name, _)| (name.clone(), results.passed_on_retry(owner, name)));
-    let (mut misses, mut flaky) = (Vec::new(), Vec::new());
+    let mut audit = Audit::default();
     for (name, recovered) in failed.chain(results.failed_classes().map(|owner| (dotted(owner), false))) {
         match would_skip.get(&name) {
             None => {}
-            Some(_) if recovered => flaky.push(format!("audit: flaky: {name} failed, then passed on a retry")),
-            Some(proof) if proof.on_same_code => flaky.push(format!(
-                "audit: flaky: {name} would have been skipped, and fails on the same classes and inputs that it passed on"
-            )),
-            Some(_) => misses.push(name),
+            Some(_) if recovered => audit.passed_on_retry.push(name),
+            Some(proof) if proof.on_same_code => audit.failed_on_same_code.push(name),
+            Some(_) => audit.misses.push(name),
         }
     }
-    let verdict = match misses.len() {
-        0 if flaky.is_empty() => Some("audit: selection would have hidden no failure".into()),
-        0 => None,
-        n => Some(format!(
-            "audit: miss: selection would have hidden {}: {}",
-            count(n, "failure"),
-            misses.join(", ")
-        )),
-    };
-    verdict.into_iter().chain(flaky).collect()
+    Some(audit)
 }

@@ -20,33 +20,29 @@ use crate::fingerprint::World;
 use crate::protocol::Flag;
 use crate::select::{Changes, Decision, Plan, Reason};
 use crate::store::{History, Run, Stamp, Store};
-use crate::words::{count, number};
+use crate::summary::{Audit, News, Ran, Tally};
 use crate::{git, report};
 use graph::Interner;
 use jvm::Jvm;
 use results::Results;
 
-/// Records a finished run, removes its folder, and gives the lines to print.
-pub fn record(run: &Path, passed: bool) -> Result<Vec<String>> {
+/// Records a finished run, and removes its folder.
+pub fn record(run: &Path, passed: bool) -> Result<News> {
     let (plan, started) = Plan::load(run)?;
     let had_jvm = plan.selection.values().any(|class| class.runs());
     plan.target.jacoco.iter().try_for_each(|jacoco| jacoco.deliver(run, had_jvm))?;
     if !had_jvm {
         fs::remove_dir_all(run)?;
-        return Ok(Vec::new());
+        return Ok(News::default());
     }
     Store::healing(&plan.target.root, |store, mishap| {
-        Ok(mishap.into_iter().chain(record_in(store, &plan, started, run, passed)?).collect())
+        let mut news = record_in(store, &plan, started, run, passed)?;
+        news.lines.splice(..0, mishap);
+        Ok(news)
     })
 }
 
-fn record_in(
-    store: &Store,
-    plan: &Plan,
-    started: SystemTime,
-    run: &Path,
-    passed: bool,
-) -> Result<Vec<String>> {
+fn record_in(store: &Store, plan: &Plan, started: SystemTime, run: &Path, passed: bool) -> Result<News> {
     let mut jvms = Jvm::read_all(run, &plan.target)?;
     let mut world = World::scan(&plan.target, &store.cache(), Some(started))?;
     world.class_path.load_classes(&store.cache())?;
@@ -64,13 +60,13 @@ fn record_in(
             Ok(())
         })?;
         fs::remove_dir_all(run)?;
-        return Ok(vec![line]);
+        return Ok(News { lines: vec![line], tally: None });
     }
     let references = inputs::references(&world, &jvms)?;
     let commit = git::head(&plan.target.root);
     let results = store.update_history(&plan.target.name, |history| {
         jvms.iter().for_each(|jvm| jvm.describe_foreign_types(&mut history.foreign_types));
-        if let Some(jacoco) = plan.target.jacoco.as_ref().filter(|_| plan.savings().0 > 0) {
+        if let Some(jacoco) = plan.target.jacoco.as_ref().filter(|_| plan.savings().tests > 0) {
             let traced = jvms.iter_mut().filter(|jvm| jvm.fault.is_none());
             jacoco.add(&Vec::from_iter(traced.flat_map(|jvm| fillers::keep_earlier_probes(jvm, history))))?;
         }
@@ -108,20 +104,25 @@ fn record_in(
         history.collect_garbage();
         Ok(results)
     })?;
-    let closing_line = report::closing_line(store, &plan.target.root);
+    let is_alone = !plan.target.has(Flag::SeveralTasks);
+    let closing_line = is_alone.then(|| report::closing_line(store, &plan.target.root)).flatten();
     let collected = store.collect_to(world.settings.max_size_mb.get())?;
     fs::remove_dir_all(run)?;
     let fault = jvms
         .iter()
         .find_map(|jvm| jvm.fault.as_ref())
         .map(|fault| format!("some tests were not recorded, and will run again: {fault}"));
-    Ok(summary(plan, &results, jvms.is_empty())
-        .into_iter()
-        .chain(fault)
-        .chain(audit::lines(plan, &results))
-        .chain(collected)
-        .chain(closing_line)
-        .collect())
+    let silence =
+        (jvms.is_empty() && expects_jvm(plan)).then(|| "nothing was recorded: no test JVM reported".into());
+    let tally = Tally { ran: ran(plan, &results), audit: audit::of(plan, &results), ..Tally::default() };
+    if !is_alone {
+        let lines = silence.into_iter().chain(fault).chain(collected).collect();
+        return Ok(News { lines, tally: Some(tally) });
+    }
+    let tally = Tally { is_any_selected: true, savings: plan.savings(), ..tally };
+    let audit = tally.audit.iter().flat_map(Audit::lines);
+    let lines = silence.or(tally.outcome()).into_iter().chain(fault).chain(audit);
+    Ok(News { lines: lines.chain(collected).chain(closing_line).collect(), tally: None })
 }
 
 /// How far a run shows which tests exist.
@@ -144,27 +145,22 @@ fn forget_old_classes(history: &mut History, plan: &Plan) {
     });
 }
 
-fn summary(plan: &Plan, results: &Results, no_jvm: bool) -> Option<String> {
-    let (skipped, saving) = plan.savings();
+/// Classes that may hold no test are no reason to.
+fn expects_jvm(plan: &Plan) -> bool {
+    plan.savings().tests == 0 && plan.selection.values().all(|class| !class.elsewhere)
+        || plan.selection.values().any(|class| class.runs() && class.skipped().count() < class.tests.len())
+}
+
+fn ran(plan: &Plan, results: &Results) -> Ran {
     let decisions: Vec<_> =
         results.tests().map(|(owner, name, _)| plan.selection[owner].tests.get(name)).collect();
-    let ran = decisions.len();
-    // Classes that may hold no test are no reason to expect a JVM.
-    let expected_jvm = skipped == 0 && plan.selection.values().all(|class| !class.elsewhere)
-        || plan.selection.values().any(|class| class.runs() && class.skipped().count() < class.tests.len());
-    if no_jvm && expected_jvm {
-        return Some("nothing was recorded: no test JVM reported".into());
-    } else if skipped == 0 {
-        return (ran > 0).then(|| format!("recorded {}", count(ran, "test")));
-    }
     let having = |reason: Reason| {
         decisions.iter().filter(|&&decision| decision == Some(&Decision::Run(reason.clone()))).count()
     };
-    let new = decisions.iter().filter(|decision| decision.is_none()).count() + having(Reason::New);
-    let kinds =
-        [(new, "new"), (having(Reason::Failed), "failed last time"), (having(Reason::Flaky), "flaky")];
-    let kinds: Vec<_> =
-        kinds.iter().filter(|(n, _)| *n > 0).map(|(n, kind)| format!("{} {kind}", number(*n))).collect();
-    let kinds = if kinds.is_empty() { String::new() } else { format!(" ({})", kinds.join(", ")) };
-    Some(format!("ran {} of {}{kinds}{saving}", number(ran), count(ran + skipped, "test")))
+    Ran {
+        tests: decisions.len(),
+        new: decisions.iter().filter(|decision| decision.is_none()).count() + having(Reason::New),
+        failed_last_time: having(Reason::Failed),
+        flaky: having(Reason::Flaky),
+    }
 }

@@ -9,6 +9,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::protocol::{Answer, Request};
+use crate::summary::News;
 use crate::target::Target;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -98,20 +99,16 @@ impl Stopwatch {
         Ok(answer)
     }
 
-    pub fn record(
-        &self,
-        file: &Path,
-        record: impl FnOnce(&Path) -> Result<Vec<String>>,
-    ) -> Result<Vec<String>> {
+    pub fn record(&self, file: &Path, record: impl FnOnce(&Path) -> Result<News>) -> Result<News> {
         let mut lap = Lap::read(file, self.called_at)?;
-        let lines = lap.run.as_deref().map_or(Ok(Vec::new()), record);
-        let said = match &lines {
-            Ok(lines) => lines.clone(),
+        let news = lap.run.as_deref().map_or(Ok(News::default()), record);
+        let said = match &news {
+            Ok(news) => news.lines.clone(),
             Err(error) => vec![format!("this run was not recorded: {error:#}")],
         };
         lap.said.extend(Answer::saying(said).lines);
         self.save(lap, file)?;
-        lines
+        news
     }
 
     pub fn observe(&self, observe: impl FnOnce() -> Result<Option<String>>) -> Result<Option<String>> {

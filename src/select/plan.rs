@@ -17,12 +17,11 @@ use crate::fingerprint::{Fingerprint, Input, Runtime, World};
 use crate::protocol::{Answer, Flag, Mode, Request};
 use crate::shard::Portion;
 use crate::store::{self, Cache, History, Store, Trace};
+use crate::summary::{News, Savings, Tally};
 use crate::target::{Target, real};
 use crate::{baseline, bundle, jacoco, report, words};
 
 const PLAN_FILE: &str = "plan";
-/// How many changes the summary names.
-const NAMED_CHANGES: usize = 3;
 
 /// What `record` needs to know about the selection that started a run.
 #[derive(Serialize, Deserialize)]
@@ -66,14 +65,9 @@ impl Plan {
         self.target.root == real(root) && self.target.test_class_dirs.iter().any(|folder| folder.exists())
     }
 
-    /// How many tests are skipped, and a phrase for the time that this saves.
-    pub fn savings(&self) -> (usize, String) {
+    pub fn savings(&self) -> Savings {
         let proofs = || self.selection.values().filter(|it| !it.elsewhere).flat_map(|class| class.skipped());
-        let phrase = match proofs().map(|(_, proof)| proof.micros).sum() {
-            ..1_000_000 => String::new(),
-            micros => format!(", saving about {}", words::duration(micros)),
-        };
-        (proofs().count(), phrase)
+        Savings { tests: proofs().count(), micros: proofs().map(|(_, proof)| proof.micros).sum() }
     }
 }
 
@@ -110,7 +104,7 @@ impl World<'_> {
     }
 }
 
-fn forced(target: &Target, mode: Mode, selection: &Selection) -> Option<&'static str> {
+fn forced(target: &Target, mode: Mode, selection: &Selection, history: &History) -> Option<&'static str> {
     let any_runs = selection.values().any(|class| class.runs());
     [
         (target.has(Flag::Named), "they were asked for by name"),
@@ -118,6 +112,8 @@ fn forced(target: &Target, mode: Mode, selection: &Selection) -> Option<&'static
         (mode == Mode::Audit, "the mode is `audit`"),
         (target.has(Flag::Ide), "an IDE started the build"),
         (target.has(Flag::Rerun), "the build was told to rerun its tasks"),
+        // Another build has recorded the task since this one asked.
+        (target.has(Flag::Cacheable) && !history.classes.is_empty(), "the build cache may keep this run"),
         (
             target.has(Flag::CoverageGate) && target.jacoco.is_none() && any_runs,
             "JaCoCo's coverage check needs every test",
@@ -140,7 +136,7 @@ pub fn plan_with_store(
     let Choice { mut selection, mut order, changed } = world.select(&history, &store.cache())?;
     baseline::observe(store, &target.root, &target.name, &world.class_path, &target.test_class_dirs)?;
 
-    let forced = forced(&target, mode, &selection);
+    let forced = forced(&target, mode, &selection, &history);
     let all_code = world.class_path.all_code();
     let audited = (mode == Mode::Audit).then(|| would_skip(&selection, &history, all_code));
     if let Some(reason) = forced.map(|reason| Reason::Forced(reason.into())) {
@@ -151,8 +147,10 @@ pub fn plan_with_store(
         }
     }
     let selected = selection.iter().filter(|(_, class)| class.runs()).map(|(owner, _)| owner.as_str());
-    let is_any_selected = selected.clone().next().is_some();
-    let shard_line = portion.filter(|_| is_any_selected).map(|portion| portion.line(selected));
+    let mut tally =
+        Tally { tasks: 1, is_any_selected: selected.clone().next().is_some(), ..Tally::default() };
+    let shard_line =
+        portion.filter(|_| tally.is_any_selected).and_then(|it| tally.offer(request, it, selected));
     if let Some(portion) = portion {
         selection.iter_mut().for_each(|(owner, class)| class.elsewhere = !portion.holds(owner));
         order.retain(|turn| portion.holds(&turn.owner));
@@ -193,22 +191,25 @@ pub fn plan_with_store(
     });
     let plan = Plan { target, all_code, selection, audited, last_run: history.last_run(), order };
 
-    let (skipped, saving) = plan.savings();
-    let line = match (mishap.as_deref().or(forced), is_any_selected) {
-        (Some(reason), _) if plan.target.has(Flag::Named) => Some(format!("skipping no tests: {reason}")),
-        (Some(reason), _) => Some(format!("running all tests: {reason}")),
-        (_, false) if skipped == 0 => None,
-        (_, false) => {
-            Some(format!("no test is affected: skipping {}{saving}", words::count(skipped, "test")))
-        }
-        _ if history.classes.is_empty() => Some("running all tests: there are no traces yet".into()),
-        _ => summarise(&changed),
-    };
+    tally.savings = plan.savings();
+    let narrowed = tally.savings.tests > 0 || plan.selection.values().any(|class| class.elsewhere);
+    let notice = mishap.as_deref().or(forced).map(|reason| match plan.target.has(Flag::Named) {
+        true => format!("skipping no tests: {reason}"),
+        false => format!("running all tests: {reason}"),
+    });
+    if notice.is_none() {
+        (tally.changed, tally.tasks_without_traces) = (changed, usize::from(history.classes.is_empty()));
+    }
     store.save_last_plan(&plan.target.name, &plan)?;
-    // With no test to run, nothing is recorded afterwards.
-    let coverage = brief.is_none().then(|| report::closing_line(store, &plan.target.root)).flatten();
-    let mut answer = Answer::saying(line.into_iter().chain(shard_line).chain(coverage));
-    answer.narrowed = skipped > 0 || plan.selection.values().any(|class| class.elsewhere);
+    let mut answer = if plan.target.has(Flag::SeveralTasks) {
+        News { lines: notice.into_iter().chain(shard_line).collect(), tally: Some(tally) }.into()
+    } else {
+        let first = tally.is_first_run().then(|| "running all tests: there are no traces yet".into());
+        // With no test to run, nothing is recorded afterwards.
+        let coverage = brief.is_none().then(|| report::closing_line(store, &plan.target.root)).flatten();
+        Answer::saying(notice.or(first).or(tally.cause()).into_iter().chain(shard_line).chain(coverage))
+    };
+    answer.narrowed = narrowed;
     (answer.run_classes, answer.skip_classes) = (run_classes, skip_classes);
     let kept = plan.target.jacoco.as_ref().and_then(|_| jacoco::of_skipped(&plan.selection, &history));
     if brief.is_none() && kept.is_none() {
@@ -249,8 +250,4 @@ fn would_skip(selection: &Selection, history: &History, all_code: Fingerprint) -
         );
     }
     skipped
-}
-
-fn summarise(changed: &[String]) -> Option<String> {
-    (!changed.is_empty()).then(|| format!("changed: {}", words::some_of(changed, NAMED_CHANGES)))
 }

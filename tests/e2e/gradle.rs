@@ -21,7 +21,10 @@ pub fn write_scripts(project: &Project, vendor: bool) -> Result<()> {
     project.write(
         "settings.gradle",
         &format!(
-            "pluginManagement {{ repositories {{ mavenLocal() }} }}\nrootProject.name = 'demo'\n{includes}"
+            "pluginManagement {{ repositories {{ mavenLocal() }} }}\n\
+             buildCache {{ local {{ directory = new File(rootDir, '../build-cache') }} }}\n\
+             rootProject.name = 'demo'\n{includes}{}",
+            project.more_root
         ),
     )?;
     let plugin_line = if project.declares_plugin { PLUGIN_LINE } else { "" };

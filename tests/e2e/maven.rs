@@ -21,14 +21,14 @@ pub fn write_poms(project: &Project, vendor: bool) -> Result<()> {
     }
     let modules: String = project.modules.iter().map(|module| element("module", module)).collect();
     let packaging = if modules.is_empty() { "jar" } else { "pom" };
-    let plugins = plugins(project);
+    let (plugins, more) = (plugins(project), &project.more_root);
     project.write(
         "pom.xml",
         &format!(
             "{HEAD}{ROOT}<packaging>{packaging}</packaging><modules>{modules}</modules>\n\
              <properties><project.build.sourceEncoding>UTF-8</project.build.sourceEncoding></properties>\n\
              <dependencies>\n{dependencies}</dependencies>\n\
-             <build><plugins>\n{plugins}</plugins></build></project>"
+             <build><plugins>\n{plugins}</plugins></build>{more}</project>"
         ),
     )?;
     for (module, before) in project.module_chain() {

@@ -32,6 +32,8 @@ pub struct Project {
     pub surefire: Vec<(String, String)>,
     /// More `<plugin>` elements, or more lines of each module's Gradle script.
     pub more_build: String,
+    /// More elements of the root POM, or more lines of Gradle's settings.
+    pub more_root: String,
 }
 
 impl Project {
@@ -56,6 +58,7 @@ impl Project {
             declares_plugin: false,
             surefire: Vec::new(),
             more_build: String::new(),
+            more_root: String::new(),
         };
         let last = modules.last().map_or("", String::as_str);
         project.write(&format!("{last}:test/BystanderTest.java"), BYSTANDER)?;

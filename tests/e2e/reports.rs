@@ -53,8 +53,8 @@ impl Reports {
 
 fn is_report(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let folders = ["surefire-reports", "failsafe-reports", "test-results/test"];
+    let folders = ["surefire-reports", "failsafe-reports", "test-results"];
     name.starts_with("TEST-")
         && name.ends_with(".xml")
-        && file.parent().is_some_and(|folder| folders.iter().any(|end| folder.ends_with(end)))
+        && file.ancestors().skip(1).take(2).any(|folder| folders.iter().any(|end| folder.ends_with(end)))
 }

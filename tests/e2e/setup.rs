@@ -47,6 +47,8 @@ pub struct Setup {
     pub junit: Option<JUnit>,
     /// The test JVM's `java`, when it is not the build tool's own.
     pub java: Option<PathBuf>,
+    /// The home of a JDK that is newer than the build tool's own.
+    pub toolchain: Option<PathBuf>,
     /// The Java release to compile for.
     pub release: u32,
 }
@@ -71,6 +73,7 @@ impl Setup {
                 .ok()
                 .map(|name| JUnit::named(&name).expect("E2E_JUNIT is junit4, junit5, junit6 or vintage")),
             release: jdk.as_deref().map_or(u32::MAX, java_version).min(Self::USUAL_RELEASE),
+            toolchain: env::var_os("E2E_TOOLCHAIN").map(PathBuf::from),
             java: jdk.map(|home| home.join("bin/java")),
         }
     }
@@ -82,9 +85,8 @@ impl Setup {
 }
 
 /// Asks the JDK, since not every one has a `release` file.
-fn java_version(home: &Path) -> u32 {
-    let output =
-        Command::new(home.join("bin/java")).arg("-version").output().expect("E2E_JDK is a JDK's home");
+pub fn java_version(home: &Path) -> u32 {
+    let output = Command::new(home.join("bin/java")).arg("-version").output().expect("it is a JDK's home");
     String::from_utf8_lossy(&output.stderr)
         .split_once(" version \"")
         .and_then(|(_, version)| version.trim_start_matches("1.").split(['.', '"', '-']).next())

@@ -32,9 +32,13 @@ const ROWS: [Row; 12] = [
     Row(Gradle(tools::GRADLE), "junit5", 25),
 ];
 
+/// The JDK that the toolchain cases ask for.
+const TOOLCHAIN: u32 = 25;
+
 pub fn run(word: &str) -> Result<()> {
     let rows: Vec<_> = ROWS.iter().filter(|row| row.to_string().contains(word)).collect();
-    ensure!(!rows.is_empty(), "no row holds `{word}`");
+    let has_toolchains = "toolchains".contains(word);
+    ensure!(has_toolchains || !rows.is_empty(), "no row holds `{word}`");
     let binary = check::prepare()?;
     let mut failures = Vec::new();
     for row in rows {
@@ -43,8 +47,18 @@ pub fn run(word: &str) -> Result<()> {
             failures.push(format!("{row}: {error:#}"));
         }
     }
+    if has_toolchains && let Err(error) = play_toolchains(&binary) {
+        failures.push(format!("toolchains: {error:#}"));
+    }
     ensure!(failures.is_empty(), "some rows failed\n{}", failures.join("\n"));
     Ok(())
+}
+
+fn play_toolchains(binary: &Path) -> Result<()> {
+    shell::status("Playing", "toolchains");
+    let mut command =
+        check::cargo_test(binary, &["--workspace", "--test", "e2e", "plugin::another_toolchain"]);
+    shell::run(command.env("E2E_TOOLCHAIN", tools::jdk(TOOLCHAIN)?).env("GRADLE", tools::any_gradle()?))
 }
 
 impl Row {

@@ -1,13 +1,17 @@
 //! What scenarios cannot say: the ways into a build, the modes, and testsift's own failures.
 
+mod build_cache;
 mod ci;
 mod failures;
+mod features;
 mod jacoco;
 mod modes;
 mod order;
 mod own_settings;
 mod replay;
 mod report;
+mod summary;
+mod toolchains;
 mod ways_in;
 
 use anyhow::{Result, ensure};
@@ -16,7 +20,7 @@ use libtest_mimic::Trial;
 use crate::build::{Build, Via};
 use crate::libraries::JUnit;
 use crate::project::Project;
-use crate::setup::Tool;
+use crate::setup::{SETUP, Tool};
 
 const RUNS_ALL: &str = "runs: CalcTest.add CalcTest.mul BystanderTest.idle";
 const RUNS_ONLY_ADD: &str = "runs: CalcTest.add; skips: CalcTest.mul BystanderTest.idle";
@@ -63,19 +67,24 @@ pub fn trials() -> Vec<Trial> {
         failures::CASES,
         report::CASES,
         replay::CASES,
+        summary::CASES,
+        build_cache::CASES,
+        features::CASES,
     ]
     .into_iter()
     .flatten();
-    cases
-        .flat_map(|case| {
-            case.tools.iter().map(move |&tool| {
-                Trial::test(format!("{}::plugin::{}", tool.name(), case.name), move || Ok(case.run(tool)?))
-            })
-        })
-        .collect()
+    let toolchains = toolchains::CASES.iter().flat_map(Case::trials);
+    let toolchains = toolchains.map(|trial| trial.with_ignored_flag(SETUP.toolchain.is_none()));
+    cases.flat_map(Case::trials).chain(toolchains).collect()
 }
 
 impl Case {
+    fn trials(&'static self) -> impl Iterator<Item = Trial> {
+        self.tools.iter().map(move |&tool| {
+            Trial::test(format!("{}::plugin::{}", tool.name(), self.name), move || Ok(self.run(tool)?))
+        })
+    }
+
     /// Every case starts with `Calc` in the first module and its tests in the last.
     fn run(&self, tool: Tool) -> Result<()> {
         let modules: Vec<_> = self.modules.iter().map(|&module| module.to_owned()).collect();

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use anyhow::{Result, bail, ensure};
 
-use super::{CALC_TEST, Case, FAILS_ONLY_ADD, RUNS_ALL, RUNS_NOTHING, RUNS_ONLY_ADD, case};
+use super::{CALC_TEST, Case, FAILS_ONLY_ADD, RUNS_ALL, RUNS_NOTHING, case};
 use crate::build::Via;
 use crate::maven;
 use crate::project::Project;
@@ -12,7 +12,6 @@ use crate::setup::{SCRATCH, SETUP, Selector};
 
 pub const CASES: &[Case] = &[
     case!(one_line_in_the_root_script_covers_every_module, [Gradle], "core", "app"),
-    case!(a_partial_run_is_never_reused_as_a_full_one, [Gradle]),
     case!(rerun_tasks_runs_every_test, [Gradle]),
     case!(one_block_in_the_root_pom_covers_every_module, [Maven], "core", "app"),
     case!(doctor_finds_no_problem_after_init, [Maven], "core", "app"),
@@ -27,17 +26,6 @@ fn one_line_in_the_root_script_covers_every_module(project: &mut Project) -> Res
     project.test_via_plugin(&[])?.expect(RUNS_NOTHING)?.expect(reused)?;
     project.change_add("a - b")?;
     project.test_via_plugin(&[])?.expect(&format!("{FAILS_ONLY_ADD}; {reused}"))?;
-    Ok(())
-}
-
-fn a_partial_run_is_never_reused_as_a_full_one(project: &mut Project) -> Result<()> {
-    // A body that no earlier run of this test has left in the build cache.
-    let unique = format!("b + a + 0 * {:?}.length()", project.folder);
-    project.test_via_plugin(&["--build-cache"])?.expect(RUNS_ALL)?;
-    project.change_add(&unique)?;
-    project.test_via_plugin(&["--build-cache"])?.expect(RUNS_ONLY_ADD)?;
-    let off = project.test_via_plugin(&["--build-cache", "-Dtestsift.mode=off"])?;
-    ensure!(off.expect(RUNS_ALL)?.forked, "the results came from a cache");
     Ok(())
 }
 

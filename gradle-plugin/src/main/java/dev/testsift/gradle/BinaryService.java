@@ -3,6 +3,7 @@ package dev.testsift.gradle;
 import dev.testsift.common.Binary;
 import dev.testsift.common.NoBinaryException;
 import dev.testsift.common.Selector;
+import dev.testsift.common.Session;
 import java.io.File;
 import java.io.IOException;
 import org.gradle.api.Project;
@@ -18,8 +19,6 @@ import org.gradle.api.tasks.testing.Test;
 /** The binary, for all tasks below a project that applies the plugin. */
 public abstract class BinaryService implements BuildService<BinaryService.Resolved> {
   private static final Logger LOG = Logging.getLogger(BinaryService.class);
-
-  final Selector selector = new Selector(System::getProperty, this::jar, LOG::lifecycle, LOG::warn);
 
   /** The native jar, or why there is none. The configuration cache keeps these. */
   public interface Resolved extends BuildServiceParameters {
@@ -38,7 +37,7 @@ public abstract class BinaryService implements BuildService<BinaryService.Resolv
             graph -> {
               if (graph.getAllTasks().stream().anyMatch(task -> callsBinary(task, selects))
                   && !Binary.named(System::getProperty).isPresent()) {
-                TestsiftPlugin.SELECTOR.guard(
+                TestsiftPlugin.guard(
                     "running all tests", () -> NativeResolver.resolve(project, resolved));
               }
             });
@@ -57,6 +56,10 @@ public abstract class BinaryService implements BuildService<BinaryService.Resolv
 
   private static boolean callsBinary(Task task, boolean selects) {
     return selects && task instanceof Test || task instanceof ReportTask;
+  }
+
+  Selector selector(Session session) {
+    return new Selector(System::getProperty, this::jar, session, LOG::lifecycle, LOG::warn);
   }
 
   Binary binary() throws IOException {

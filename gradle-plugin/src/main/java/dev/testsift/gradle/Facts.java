@@ -34,7 +34,6 @@ final class Facts {
   }
 
   private void addJvm() {
-    request.task = test.getName();
     request.testClassDirs.addAll(test.getTestClassesDirs().getFiles());
     request.classPath.addAll(test.getClasspath().getFiles());
     request.javaHome = test.getJavaLauncher().get().getMetadata().getInstallationPath().getAsFile();

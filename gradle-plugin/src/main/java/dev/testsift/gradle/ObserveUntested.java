@@ -6,7 +6,6 @@ import java.util.concurrent.Callable;
 import org.gradle.api.Project;
 import org.gradle.api.Task;
 import org.gradle.api.file.FileCollection;
-import org.gradle.api.provider.Provider;
 import org.gradle.api.specs.Spec;
 import org.gradle.api.tasks.SourceSet;
 import org.gradle.api.tasks.SourceSetContainer;
@@ -19,10 +18,10 @@ import org.gradle.api.tasks.testing.Test;
 final class ObserveUntested implements Spec<Task> {
   private final File root;
   private final FileCollection mainClasses;
-  private final Provider<BinaryService> binary;
+  private final SelectTests select;
 
-  ObserveUntested(Project module, Provider<BinaryService> binary) {
-    this.binary = binary;
+  ObserveUntested(Project module, SelectTests select) {
+    this.select = select;
     root = module.getRootDir();
     mainClasses = module.files((Callable<Object>) () -> mainClasses(module));
   }
@@ -35,12 +34,12 @@ final class ObserveUntested implements Spec<Task> {
 
   @Override
   public boolean isSatisfiedBy(Task task) {
-    binary
-        .get()
-        .selector
+    select
+        .selector()
         .observe(
             root,
             task.getPath(),
+            select.getSeveralTasks().get(),
             () ->
                 ((Test) task).getTestClassesDirs().getAsFileTree().isEmpty()
                     ? mainClasses.getFiles()

@@ -3,6 +3,7 @@ package dev.testsift.gradle;
 import dev.testsift.common.Selector.Run;
 import dev.testsift.common.Session;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.gradle.api.services.BuildService;
 import org.gradle.api.services.BuildServiceParameters;
@@ -18,6 +19,10 @@ import org.gradle.api.tasks.testing.TestResult;
  */
 public abstract class OpenRuns implements BuildService<BuildServiceParameters.None>, AutoCloseable {
   final Session session = new Session();
+
+  /** The paths of the tasks that Gradle may cache, and which must therefore run whole. */
+  final Set<String> cacheable = ConcurrentHashMap.newKeySet();
+
   private final Map<String, Run> byTask = new ConcurrentHashMap<>();
 
   void open(Test test, Run run) {

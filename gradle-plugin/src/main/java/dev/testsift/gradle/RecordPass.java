@@ -14,7 +14,7 @@ final class RecordPass implements Action<Task> {
 
   @Override
   public void execute(Task task) {
-    TestsiftPlugin.SELECTOR.guard(
+    TestsiftPlugin.guard(
         "this run was not recorded", () -> runs.get().record(task.getPath(), true));
   }
 }

@@ -3,6 +3,7 @@ package dev.testsift.gradle;
 import dev.testsift.common.Flag;
 import dev.testsift.common.Request;
 import dev.testsift.common.Selection;
+import dev.testsift.common.Selector;
 import java.io.File;
 import java.util.Optional;
 import javax.inject.Inject;
@@ -28,6 +29,8 @@ public abstract class SelectTests implements Action<Task> {
 
   public abstract Property<Boolean> getCoverageGate();
 
+  public abstract Property<Boolean> getSeveralTasks();
+
   public abstract Property<OpenRuns> getRuns();
 
   public abstract Property<BinaryService> getBinary();
@@ -39,28 +42,42 @@ public abstract class SelectTests implements Action<Task> {
   @Override
   public void execute(Task task) {
     Test test = (Test) task;
-    getBinary()
-        .get()
-        .selector
+    selector()
         .select(getMode().getOrNull(), () -> request(test), selection -> narrow(test, selection))
         .ifPresent(
             run ->
-                TestsiftPlugin.SELECTOR.guard(
+                TestsiftPlugin.guard(
                     "this run will not be recorded", () -> getRuns().get().open(test, run)));
+  }
+
+  Selector selector() {
+    return getBinary().get().selector(getRuns().get().session);
+  }
+
+  boolean mayBeCached(Test test) {
+    return getStartParameter().isBuildCacheEnabled()
+        && !test.getTestClassesDirs().getAsFileTree().isEmpty()
+        && selector().mayBeCached(getMode().getOrNull(), naming(test, new Request()));
   }
 
   private Optional<Request> request(Test test) {
     if (test.getDryRun().get()) {
       return Optional.empty();
     }
-    Request request = Facts.of(test);
-    request.session = getRuns().get().session;
+    Request request = naming(test, Facts.of(test));
+    request.flagIf(Flag.COVERAGE_GATE, getCoverageGate().get());
+    request.flagIf(Flag.RERUN, rerunWasAsked());
+    request.flagIf(Flag.SEVERAL_TASKS, getSeveralTasks().get());
+    request.flagIf(Flag.CACHEABLE, getRuns().get().cacheable.contains(test.getPath()));
+    return Optional.of(request);
+  }
+
+  private Request naming(Test test, Request request) {
     request.options.putAll(getOptions().get());
     request.root = getRoot().get();
     request.module = getModule().get();
-    request.flagIf(Flag.COVERAGE_GATE, getCoverageGate().get());
-    request.flagIf(Flag.RERUN, rerunWasAsked());
-    return Optional.of(request);
+    request.task = test.getName();
+    return request;
   }
 
   private boolean rerunWasAsked() {

@@ -3,15 +3,16 @@ package dev.testsift.gradle;
 import dev.testsift.common.Mode;
 import dev.testsift.common.Option;
 import dev.testsift.common.Selector;
+import dev.testsift.common.Session;
 import org.gradle.api.Plugin;
 import org.gradle.api.Project;
+import org.gradle.api.Task;
 import org.gradle.api.logging.Logger;
 import org.gradle.api.logging.Logging;
 import org.gradle.api.plugins.ExtraPropertiesExtension;
 import org.gradle.api.provider.Property;
 import org.gradle.api.provider.Provider;
 import org.gradle.api.provider.ProviderFactory;
-import org.gradle.api.specs.Specs;
 import org.gradle.api.tasks.testing.Test;
 import org.gradle.testing.jacoco.tasks.JacocoCoverageVerification;
 
@@ -19,10 +20,6 @@ import org.gradle.testing.jacoco.tasks.JacocoCoverageVerification;
 public final class TestsiftPlugin implements Plugin<Project> {
   private static final String APPLIED = "dev.testsift.applied";
   private static final Logger LOG = Logging.getLogger(TestsiftPlugin.class);
-
-  /** Only guards. The one that calls the binary is in {@link BinaryService}. */
-  static final Selector SELECTOR =
-      new Selector(System::getProperty, null, LOG::lifecycle, LOG::warn);
 
   @Override
   public void apply(Project project) {
@@ -32,8 +29,12 @@ public final class TestsiftPlugin implements Plugin<Project> {
           Provider<BinaryService> binary = BinaryService.register(project, !Mode.isOff(mode));
           ReportTask.register(project.getRootProject(), binary);
           if (!Mode.isOff(mode)) {
-            Provider<Boolean> coverageGate = coverageGate(project);
-            project.getAllprojects().forEach(module -> cover(module, mode, coverageGate, binary));
+            Provider<Boolean> coverageGate =
+                plansAtLeast(1, JacocoCoverageVerification.class, project);
+            Provider<Boolean> severalTasks = plansAtLeast(2, Test.class, project);
+            project
+                .getAllprojects()
+                .forEach(module -> cover(module, mode, coverageGate, severalTasks, binary));
           }
         });
   }
@@ -48,7 +49,8 @@ public final class TestsiftPlugin implements Plugin<Project> {
     return providers.systemProperty(name).orElse(providers.gradleProperty(name));
   }
 
-  private static Provider<Boolean> coverageGate(Project project) {
+  private static Provider<Boolean> plansAtLeast(
+      int count, Class<? extends Task> type, Project project) {
     Property<Boolean> planned = project.getObjects().property(Boolean.class).value(false);
     project
         .getGradle()
@@ -57,14 +59,18 @@ public final class TestsiftPlugin implements Plugin<Project> {
             graph ->
                 planned.set(
                     graph.getAllTasks().stream()
-                        .anyMatch(
-                            task ->
-                                task instanceof JacocoCoverageVerification && task.getEnabled())));
+                            .filter(task -> type.isInstance(task) && task.getEnabled())
+                            .count()
+                        >= count));
     return planned;
   }
 
   private static void cover(
-      Project module, String mode, Provider<Boolean> coverageGate, Provider<BinaryService> binary) {
+      Project module,
+      String mode,
+      Provider<Boolean> coverageGate,
+      Provider<Boolean> severalTasks,
+      Provider<BinaryService> binary) {
     // An init script and a plugin line load this class twice, so Gradle cannot tell.
     ExtraPropertiesExtension marks = module.getExtensions().getExtraProperties();
     if (marks.has(APPLIED)) {
@@ -88,6 +94,7 @@ public final class TestsiftPlugin implements Plugin<Project> {
           .put(option.field, property(providers, option.property).orElse(variable).orElse(""));
     }
     select.getCoverageGate().set(coverageGate);
+    select.getSeveralTasks().set(severalTasks);
     select.getRuns().set(runs);
     select.getBinary().set(binary);
     module
@@ -98,20 +105,22 @@ public final class TestsiftPlugin implements Plugin<Project> {
 
   private static void configure(
       Test test, SelectTests select, Provider<OpenRuns> runs, Provider<BinaryService> binary) {
-    // testsift alone decides what runs, and no later build may take a partial run for a full one.
-    test.getInputs().property("testsift", true);
-    test.getOutputs().upToDateWhen(Specs.satisfyNone());
-    test.getOutputs().doNotCacheIf("testsift may run only some of the tests", Specs.satisfyAll());
-
-    test.onlyIf("testsift has seen its classes", new ObserveUntested(test.getProject(), binary));
+    Caching.configure(test, select, runs);
+    test.onlyIf("testsift has seen its classes", new ObserveUntested(test.getProject(), select));
     test.usesService(binary);
     test.usesService(runs);
-    test.doLast("record with testsift", new RecordPass(runs));
+    test.doLast(HiddenActions.AFTER, new RecordPass(runs));
     // The first doFirst to be added runs last, and so sees what the user's own have set.
-    test.doFirst("select with testsift", select);
+    test.doFirst(HiddenActions.BEFORE, select);
   }
 
   private static void guard(Runnable code) {
-    SELECTOR.guard("running all tests", code);
+    guard("running all tests", code);
+  }
+
+  /** With a session of its own, since this class outlives a build. */
+  static void guard(String consequence, Runnable code) {
+    new Selector(System::getProperty, null, new Session(), LOG::lifecycle, LOG::warn)
+        .guard(consequence, code);
   }
 }

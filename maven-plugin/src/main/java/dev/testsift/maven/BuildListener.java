@@ -2,6 +2,7 @@ package dev.testsift.maven;
 
 import dev.testsift.common.Mode;
 import dev.testsift.common.Selector;
+import dev.testsift.common.Session;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -38,10 +39,12 @@ final class BuildListener implements InvocationHandler {
       ToolchainManager toolchains,
       LifecycleExecutor lifecycle,
       RepositorySystem repositories) {
+    Session calls = new Session();
     Selector selector =
         new Selector(
             Build.properties(session),
             new NativeResolver(session, repositories),
+            calls,
             LOG::info,
             LOG::warn);
     selector.guard(
@@ -51,7 +54,7 @@ final class BuildListener implements InvocationHandler {
             wrap(
                 session.getRequest(),
                 selector,
-                new TestExecutions(selector, toolchains, lifecycle));
+                new TestExecutions(selector, calls, toolchains, lifecycle));
           }
         });
   }

@@ -1,6 +1,5 @@
 package dev.testsift.maven;
 
-import java.util.List;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.lifecycle.LifecycleExecutor;
 import org.apache.maven.plugin.MojoExecution;
@@ -13,12 +12,11 @@ final class CoverageGate {
 
   /** Whether this invocation runs a check that can halt the current module. */
   static boolean isPlanned(MavenSession session, LifecycleExecutor lifecycle) throws Exception {
-    String[] goals = goals(session);
     if (session.getCurrentProject().getPlugin(JACOCO) == null
-        && !String.join(" ", goals).contains("jacoco")) {
+        && !String.join(" ", BuildPlan.goals(session)).contains("jacoco")) {
       return false;
     }
-    return lifecycle.calculateExecutionPlan(session, goals).getMojoExecutions().stream()
+    return BuildPlan.ofModule(session, lifecycle).stream()
         .filter(CoverageGate::isCheck)
         .map(check -> new Parameters(session, check))
         .anyMatch(check -> check.isTrue("haltOnFailure") && !check.isTrue("skip"));
@@ -27,12 +25,5 @@ final class CoverageGate {
   private static boolean isCheck(MojoExecution mojo) {
     return JACOCO.equals(mojo.getGroupId() + ":" + mojo.getArtifactId())
         && mojo.getGoal().equals("check");
-  }
-
-  private static String[] goals(MavenSession session) {
-    List<String> typed = session.getGoals();
-    return typed.isEmpty()
-        ? session.getTopLevelProject().getDefaultGoal().trim().split("\\s+")
-        : typed.toArray(new String[0]);
   }
 }

@@ -2,7 +2,6 @@ package dev.testsift.maven;
 
 import dev.testsift.common.Flag;
 import dev.testsift.common.Request;
-import dev.testsift.common.Session;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,14 +38,14 @@ final class Facts {
   }
 
   /** Empty when the execution will run no tests of this module. */
-  Optional<Request> gather(Session session) throws Exception {
+  Optional<Request> gather(boolean severalTasks) throws Exception {
     File testClasses = parameters.file("testClassesDirectory");
     if (isSkipped() || !holdsClasses(testClasses)) {
       return Optional.empty();
     }
     MavenProject project = event.getProject();
     Request request = new Request();
-    request.session = session;
+    request.flagIf(Flag.SEVERAL_TASKS, severalTasks);
     request.options.putAll(Build.options(event.getSession()));
     request.root = Build.root(project);
     request.module = project.getBasedir();

@@ -17,23 +17,28 @@ final class TestExecutions {
   private final Selector selector;
   private final ToolchainManager toolchains;
   private final LifecycleExecutor lifecycle;
-  private final Session session = new Session();
+  private final Session session;
   private final Map<MojoExecution, Consumer<Boolean>> recorders = new ConcurrentHashMap<>();
   private final Set<MavenProject> narrowedFailsafe = ConcurrentHashMap.newKeySet();
 
-  TestExecutions(Selector selector, ToolchainManager toolchains, LifecycleExecutor lifecycle) {
+  TestExecutions(
+      Selector selector,
+      Session session,
+      ToolchainManager toolchains,
+      LifecycleExecutor lifecycle) {
     this.selector = selector;
+    this.session = session;
     this.toolchains = toolchains;
     this.lifecycle = lifecycle;
   }
 
   void started(ExecutionEvent event) {
     MojoExecution mojo = event.getMojoExecution();
-    switch (mojo.getGroupId() + ":" + mojo.getArtifactId() + ":" + mojo.getGoal()) {
-      case "org.apache.maven.plugins:maven-surefire-plugin:test":
+    switch (BuildPlan.goalOf(mojo)) {
+      case BuildPlan.SUREFIRE:
         select(event, false);
         break;
-      case "org.apache.maven.plugins:maven-failsafe-plugin:integration-test":
+      case BuildPlan.FAILSAFE:
         select(event, true);
         break;
       case "org.apache.maven.plugins:maven-failsafe-plugin:verify":
@@ -62,11 +67,12 @@ final class TestExecutions {
     Outcome outcome = new Outcome(parameters, failsafe);
     Facts facts = new Facts(event, parameters, failsafe, toolchains, lifecycle);
     String task = event.getProject().getBasedir() + " " + event.getMojoExecution().getExecutionId();
-    selector.observe(Build.root(event.getProject()), task, facts::untestedClasses);
+    boolean severalTasks = BuildPlan.hasSeveralTestTasks(event.getSession(), lifecycle);
+    selector.observe(Build.root(event.getProject()), task, severalTasks, facts::untestedClasses);
     selector
         .select(
             Build.mode(event.getSession()),
-            () -> facts.gather(session),
+            () -> facts.gather(severalTasks),
             selection -> {
               if (failsafe && selection.narrowed) {
                 FailsafeSummary.deleteIfLeftOver(parameters, event.getSession());

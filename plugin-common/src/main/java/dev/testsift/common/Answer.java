@@ -42,7 +42,7 @@ final class Answer {
     return strings;
   }
 
-  private JsonValue field(String name) throws IOException {
+  JsonValue field(String name) throws IOException {
     JsonValue value = json.get(name);
     if (value == null) {
       throw new IOException("the binary's answer lacks \"" + name + "\"");

@@ -13,7 +13,9 @@ public enum Flag {
   FAIL_FAST,
   COVERAGE_GATE,
   LOOSE_CLASS_PATH,
-  OWN_ORDER;
+  OWN_ORDER,
+  SEVERAL_TASKS,
+  CACHEABLE;
 
   String wireName() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');

@@ -16,7 +16,6 @@ import java.util.function.Function;
 public final class Request {
   static final int PROTOCOL_VERSION = 1;
 
-  public Session session;
   public File root;
   public File module;
   public String task;
@@ -44,7 +43,8 @@ public final class Request {
     }
   }
 
-  String toJson(String mode) {
+  /** Only the fields that name the task and the user's choices. */
+  JsonObject inquiry(Session session, String mode) {
     JsonObject json =
         new JsonObject()
             .add("version", PROTOCOL_VERSION)
@@ -52,22 +52,23 @@ public final class Request {
             .add("root", path(root))
             .add("module", path(module))
             .add("task", task)
-            .add("testClassDirs", array(testClassDirs, Request::path))
-            .add("classPath", array(classPath, Request::path))
-            .add("javaHome", path(javaHome))
-            .add("workingDir", path(workingDir))
-            .add("jvmArgs", array(jvmArgs, Function.identity()))
-            .add("properties", object(properties))
-            .add("environment", object(environment))
-            .add("filter", object(filter))
-            .add("settings", object(settings))
-            .add("flags", array(flags, Flag::wireName))
-            .add("gatheringMicros", (System.nanoTime() - gatheringStarted) / 1000);
+            .add("flags", array(flags, Flag::wireName));
     options.forEach(json::add);
-    if (mode != null) {
-      json.add("mode", mode);
-    }
-    return json.toString();
+    return mode == null ? json : json.add("mode", mode);
+  }
+
+  JsonObject whole(Session session, String mode) {
+    return inquiry(session, mode)
+        .add("testClassDirs", array(testClassDirs, Request::path))
+        .add("classPath", array(classPath, Request::path))
+        .add("javaHome", path(javaHome))
+        .add("workingDir", path(workingDir))
+        .add("jvmArgs", array(jvmArgs, Function.identity()))
+        .add("properties", object(properties))
+        .add("environment", object(environment))
+        .add("filter", object(filter))
+        .add("settings", object(settings))
+        .add("gatheringMicros", (System.nanoTime() - gatheringStarted) / 1000);
   }
 
   private static String path(File file) {

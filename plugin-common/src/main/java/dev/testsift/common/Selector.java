@@ -1,12 +1,11 @@
 package dev.testsift.common;
 
+import com.eclipsesource.json.JsonValue;
 import java.io.File;
 import java.io.IOException;
 import java.util.Collection;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -17,7 +16,7 @@ public final class Selector {
 
   private final UnaryOperator<String> properties;
   private final NativeJar.Resolver resolver;
-  private final AtomicBoolean toldOfNoBinary = new AtomicBoolean();
+  private final Session session;
   private final Consumer<String> info;
   private final Consumer<String> warn;
 
@@ -25,10 +24,12 @@ public final class Selector {
   public Selector(
       UnaryOperator<String> properties,
       NativeJar.Resolver resolver,
+      Session session,
       Consumer<String> info,
       Consumer<String> warn) {
     this.properties = properties;
     this.resolver = resolver;
+    this.session = session;
     this.info = info;
     this.warn = warn;
   }
@@ -36,6 +37,21 @@ public final class Selector {
   /** Changes a test task as a selection says. */
   public interface Narrowing {
     void apply(Selection selection) throws Exception;
+  }
+
+  /** Whether the build tool may take a task from its cache, and keep its run there. */
+  public boolean mayBeCached(String mode, Request request) {
+    try {
+      Binary binary = Binary.find(properties, resolver);
+      request.flagIf(Flag.IDE, Ide.startedTheBuild(properties));
+      String inquiry = request.inquiry(session, mode).toString();
+      Answer answer = new Answer(binary.call(request.root, inquiry, "inquire"));
+      pass(answer, binary, request.root);
+      return answer.bool("cacheable");
+    } catch (Exception | LinkageError e) {
+      // If the task has tests, selecting them meets the same fault and names it.
+      return false;
+    }
   }
 
   /**
@@ -57,27 +73,39 @@ public final class Selector {
   private Optional<Run> select(String mode, Request request, Narrowing narrowing) throws Exception {
     request.flagIf(Flag.IDE, Ide.startedTheBuild(properties));
     Binary binary = Binary.find(properties, resolver);
-    Answer answer = new Answer(binary.call(request.root, request.toJson(mode), "select"));
-    List<String> lines = answer.strings("lines");
+    String json = request.whole(session, mode).toString();
+    Answer answer = new Answer(binary.call(request.root, json, "select"));
     Selection selection = new Selection(answer);
-    if (answer.bool("push")) {
-      request.session.atEnd(request.root, () -> finish(binary, request.root));
-    }
     narrowing.apply(selection);
-    lines.forEach(info);
+    pass(answer, binary, request.root);
     return Optional.ofNullable(selection.run).map(run -> new Run(binary, request.root, run));
   }
 
-  private void finish(Binary binary, File root) {
+  /** Prints an answer's lines, and leaves the rest for the end of the build. */
+  private void pass(Answer answer, Binary binary, File root) throws IOException {
+    answer.strings("lines").stream().filter(session::isNews).forEach(info);
+    JsonValue tally = answer.field("tally");
+    if (!tally.isNull()) {
+      session.keep(
+          root, tally, all -> end(binary, root, all, "summarise", "this build has no summary"));
+    }
+    if (answer.bool("push")) {
+      session.pushAtEnd(
+          root, () -> end(binary, root, "", "finish", "this build's traces were not shared"));
+    }
+  }
+
+  private void end(Binary binary, File root, String stdin, String command, String consequence) {
     try {
-      new Answer(binary.call(root, "", "finish")).strings("lines").forEach(info);
+      new Answer(binary.call(root, stdin, command)).strings("lines").forEach(info);
     } catch (Exception | LinkageError e) {
-      warn("this build's traces were not shared", e);
+      warn(consequence, e);
     }
   }
 
   /** For a task without tests: adds its module's class folders, if it has any, to the baseline. */
-  public void observe(File root, String task, Callable<Collection<File>> classFolders) {
+  public void observe(
+      File root, String task, boolean severalTasks, Callable<Collection<File>> classFolders) {
     try {
       String[] folders =
           classFolders.call().stream()
@@ -85,12 +113,13 @@ public final class Selector {
               .map(File::getAbsolutePath)
               .toArray(String[]::new);
       if (folders.length > 0) {
-        String[] arguments =
-            Stream.concat(Stream.of("observe", "--", task), Stream.of(folders))
-                .toArray(String[]::new);
-        new Answer(Binary.find(properties, resolver).call(root, "", arguments))
-            .strings("lines")
-            .forEach(info);
+        Stream<String> head =
+            severalTasks
+                ? Stream.of("observe", "--several-tasks", "--", task)
+                : Stream.of("observe", "--", task);
+        String[] arguments = Stream.concat(head, Stream.of(folders)).toArray(String[]::new);
+        Binary binary = Binary.find(properties, resolver);
+        pass(new Answer(binary.call(root, "", arguments)), binary, root);
       }
     } catch (Exception | LinkageError e) {
       warn("reports will lack this module's changes", e);
@@ -107,20 +136,20 @@ public final class Selector {
   }
 
   private void warn(String consequence, Throwable failure) {
-    // That holds for the whole build, so it is said once.
     boolean noBinary = failure instanceof NoBinaryException;
-    if (noBinary && toldOfNoBinary.getAndSet(true)) {
-      return;
-    }
     // Our own messages stand alone. Any other needs its exception's name.
     boolean ours =
         noBinary || failure.getClass() == IOException.class && failure.getMessage() != null;
     String cause = ours ? failure.getMessage() : failure.toString();
-    warn.accept(
+    String line =
         PREFIX
             + (noBinary ? "running all tests" : consequence)
             + ": "
-            + cause.replaceFirst("^" + PREFIX, "").replaceAll("\\s*\\R\\s*", " "));
+            + cause.replaceFirst("^" + PREFIX, "").replaceAll("\\s*\\R\\s*", " ");
+    // A missing binary is one fault, in whatever words.
+    if (session.isNews(noBinary ? NoBinaryException.class.getName() : line)) {
+      warn.accept(line);
+    }
   }
 
   /** A test task under way, whose traces wait to be recorded. */
@@ -140,7 +169,7 @@ public final class Selector {
       try {
         String outcome = passed.call() ? "passed" : "failed";
         String answer = binary.call(root, "", "record", folder, "--outcome", outcome);
-        new Answer(answer).strings("lines").forEach(info);
+        pass(new Answer(answer), binary, root);
       } catch (Exception | LinkageError e) {
         warn("this run was not recorded", e);
       }
