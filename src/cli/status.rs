@@ -10,9 +10,9 @@ use crate::store::{self, History, Store};
 use crate::words::{count, number};
 
 /// What a task's next build would decide, if it compiles nothing new and its environment is the same.
-/// `None` if its classes are gone.
+/// `None` if that cannot be told.
 fn next_selection(store: &Store, root: &Path, plan: &Plan, history: &History) -> Result<Option<Selection>> {
-    if !plan.is_compiled_in(root) {
+    if !plan.is_compiled_in(root) || !plan.can_judge(history) {
         return Ok(None);
     }
     Ok(Some(World::scan(&plan.target, &store.cache(), None)?.select(history, &store.cache())?.selection))
@@ -36,7 +36,12 @@ pub fn status(root: &Path) -> Result<Vec<String>> {
             None => "  recorded    nothing".into(),
         });
         let Some(selection) = next_selection(&store, root, &plan, &history)? else {
-            lines.push("  next build  not known until the classes are compiled".into());
+            let until = if plan.can_judge(&history) {
+                "the classes are compiled"
+            } else {
+                "a build has seen the imported traces"
+            };
+            lines.push(format!("  next build  not known until {until}"));
             continue;
         };
         let known: usize = selection.values().map(|class| class.tests.len()).sum();

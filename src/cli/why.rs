@@ -25,7 +25,7 @@ pub fn why(root: &Path, query: &str, list_inputs: bool) -> Result<Vec<String>> {
         let (asked, others): (Vec<_>, Vec<_>) = tests.partition(|(_, name)| is_asked_for(name, query));
         known.extend(others.into_iter().map(|(_, name)| name.clone()));
         let (mut world, mut next) = (None, None);
-        if !asked.is_empty() && plan.is_compiled_in(root) {
+        if !asked.is_empty() && plan.is_compiled_in(root) && plan.can_judge(&history) {
             let world = world.insert(World::scan(&plan.target, &store.cache(), None)?);
             next = Some(world.select(&history, &store.cache())?.selection);
             world.class_path.load_classes(&store.cache())?;

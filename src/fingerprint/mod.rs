@@ -23,7 +23,7 @@ pub use input::{FileAspect, Input, ResourceAspect, Runtime};
 pub use jar::Jar;
 pub use references::{CodeReferences, References};
 use serde::Serialize;
-pub use world::World;
+pub use world::{World, binds};
 
 /// The first 64 bits of a BLAKE3 hash.
 pub type Fingerprint = u64;

@@ -97,11 +97,8 @@ impl<'a> World<'a> {
                 of(&target.properties.iter().filter(|(key, _)| !is_tools(key)).collect::<Vec<_>>())
             }
             Input::Variable(name) => *target.variables.get(name)?,
-            Input::VariablePrefix(prefix) if !prefix.is_empty() => {
-                let relaxed = |name: &str| name.replace(['_', '-', '.'], "").to_uppercase();
-                self.variables(|name| relaxed(name).starts_with(&relaxed(prefix)))
-            }
-            Input::VariablePrefix(_) | Input::AllVariables => self.variables(|_| true),
+            Input::VariablePrefix(prefix) => self.variables(|name| binds(prefix, name)),
+            Input::AllVariables => self.variables(|_| true),
             Input::External(name) if self.settings.is_independent(name) => return None,
             Input::External(_) => self.project(),
             Input::AllCode => self.class_path.all_code(),
@@ -204,6 +201,12 @@ impl<'a> World<'a> {
             _ => path.display().to_string(),
         }
     }
+}
+
+/// Whether Spring Boot could bind the variable under this prefix.
+pub fn binds(prefix: &str, variable: &str) -> bool {
+    let relaxed = |name: &str| name.replace(['_', '-', '.'], "").to_uppercase();
+    relaxed(variable).starts_with(&relaxed(prefix))
 }
 
 fn combine(parts: &[Fingerprint]) -> Fingerprint {

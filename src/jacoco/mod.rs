@@ -8,18 +8,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use testsift_trace::Probes;
 
 use crate::fingerprint::Input;
 use crate::os;
 use crate::protocol::Request;
 use crate::select::Selection;
-use crate::store::{History, Trace};
+use crate::store::History;
 
 const KEPT_FILE: &str = "kept.exec";
 
 /// JaCoCo's agent, as a test task starts it.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Jacoco {
     file: PathBuf,
     appends: bool,
@@ -54,49 +53,46 @@ impl Jacoco {
     /// JaCoCo's file as they start.
     pub fn deliver(&self, run: &Path, had_jvm: bool) -> Result<()> {
         let kept = run.join(KEPT_FILE);
-        if kept.exists() { self.write(&fs::read(kept)?, self.appends || had_jvm) } else { Ok(()) }
-    }
-
-    pub fn add(&self, probes: &[Probes]) -> Result<()> {
-        self.write(&exec::write(probes.iter()), true)
-    }
-
-    fn write(&self, coverage: &[u8], appends: bool) -> Result<()> {
+        if !kept.exists() {
+            return Ok(());
+        }
         let write = || {
             self.file.parent().map_or(Ok(()), fs::create_dir_all)?;
             let mut file = File::options().create(true).append(true).open(&self.file)?;
             // Tasks that run at once may share the file.
             os::lock_as_java_does(&file)?;
-            if !appends {
+            if !self.appends && !had_jvm {
                 file.set_len(0)?;
             }
-            file.write_all(coverage)
+            file.write_all(&fs::read(&kept)?)
         };
         write().with_context(|| format!("cannot add the skipped tests' coverage to {}", self.file.display()))
+    }
+
+    /// JaCoCo makes no check without data, and would fail one on an earlier build's.
+    pub fn discard_data(&self) {
+        fs::remove_file(&self.file).ok();
     }
 }
 
 /// What the skipped tests of this job covered, in JaCoCo's format. `None` if it skips none.
 pub fn of_skipped(selection: &Selection, history: &History) -> Option<Vec<u8>> {
     let classes = selection.values().filter(|class| !class.elsewhere);
-    let mut proofs = classes.flat_map(|class| class.skipped().map(|(_, proof)| proof)).peekable();
+    let mut proofs = classes
+        .flat_map(|class| {
+            class.skipped().map(|(_, proof)| proof).chain(class.set_up.iter().filter(|_| !class.runs()))
+        })
+        .peekable();
     proofs.peek()?;
-    Some(exec::write(probes_of(history, proofs)))
+    let reached = history.facts.iter().zip(history.facts_of(proofs));
+    Some(exec::write(reached.filter_map(|(fact, is_reached)| match &fact.input {
+        Input::Probes(probes) if is_reached => Some(&**probes),
+        _ => None,
+    })))
 }
 
 pub fn keep(run: &Path, coverage: &[u8]) -> Result<()> {
     Ok(fs::write(run.join(KEPT_FILE), coverage)?)
-}
-
-/// Those that these traces hit, shared scopes included.
-pub fn probes_of<'a>(
-    history: &'a History,
-    traces: impl IntoIterator<Item = &'a Trace>,
-) -> impl Iterator<Item = &'a Probes> {
-    history.facts.iter().zip(history.facts_of(traces)).filter_map(|(fact, is_reached)| match &fact.input {
-        Input::Probes(probes) if is_reached => Some(&**probes),
-        _ => None,
-    })
 }
 
 #[cfg(test)]

@@ -3,7 +3,6 @@
 mod audit;
 mod code;
 mod files;
-mod fillers;
 mod graph;
 mod inputs;
 mod jvm;
@@ -18,7 +17,7 @@ use anyhow::Result;
 
 use crate::fingerprint::World;
 use crate::protocol::Flag;
-use crate::select::{Changes, Decision, Plan, Reason};
+use crate::select::{Changes, Decision, Plan, Read, Reason};
 use crate::store::{History, Run, Stamp, Store};
 use crate::summary::{Audit, News, Ran, Tally};
 use crate::{git, report};
@@ -64,12 +63,9 @@ fn record_in(store: &Store, plan: &Plan, started: SystemTime, run: &Path, passed
     }
     let references = inputs::references(&world, &jvms)?;
     let commit = git::head(&plan.target.root);
-    let results = store.update_history(&plan.target.name, |history| {
+    let (results, newly_read) = store.update_history(&plan.target.name, |history| {
+        let read_before = Read::by(history);
         jvms.iter().for_each(|jvm| jvm.describe_foreign_types(&mut history.foreign_types));
-        if let Some(jacoco) = plan.target.jacoco.as_ref().filter(|_| plan.savings().tests > 0) {
-            let traced = jvms.iter_mut().filter(|jvm| jvm.fault.is_none());
-            jacoco.add(&Vec::from_iter(traced.flat_map(|jvm| fillers::keep_earlier_probes(jvm, history))))?;
-        }
         let mut results = Results::default();
         let mut interner = Interner::new(history, &world);
         for jvm in jvms.iter().filter(|jvm| jvm.fault.is_none()) {
@@ -102,8 +98,9 @@ fn record_in(store: &Store, plan: &Plan, started: SystemTime, run: &Path, passed
         let max_age = Duration::from_secs(u64::from(world.settings.max_age_days) * 24 * 3600);
         history.retractions.forget_before((now.as_nanosecond() - max_age.as_nanos() as i128).max(0) as Stamp);
         history.collect_garbage();
-        Ok(results)
+        Ok((results, Some(Read::by(history)).filter(|read| *read != read_before)))
     })?;
+    newly_read.map_or(Ok(()), |read| Plan::load(run)?.0.save_as_last(store, &read))?;
     let is_alone = !plan.target.has(Flag::SeveralTasks);
     let closing_line = is_alone.then(|| report::closing_line(store, &plan.target.root)).flatten();
     let collected = store.collect_to(world.settings.max_size_mb.get())?;

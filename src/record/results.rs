@@ -21,6 +21,7 @@ struct Runs {
     invocations: u32,
     /// Its last run passed, after one had failed.
     recovered: bool,
+    fills: bool,
 }
 
 #[derive(Default)]
@@ -54,6 +55,7 @@ impl Runs {
         self.scopes.push(scope);
         self.recovered = self.failed() && node.outcome == Outcome::Passed && !node.has_arguments;
         self.outcome = self.outcome.max(Some(node.outcome));
+        self.fills |= node.fills;
         self.micros += node.micros;
         self.invocations += node.invocations;
     }
@@ -122,6 +124,7 @@ impl Results {
             invocations: 0,
             run: 0,
             passes_since: 0,
+            fills: false,
         };
         for (owner, class) in &self.classes {
             new.overwriters.extend(class.overwrites.then(|| owner.clone()));
@@ -137,7 +140,11 @@ impl Results {
                     new.tests.push((
                         owner.clone(),
                         name.clone(),
-                        Trace { invocations: runs.invocations, ..trace(scope, outcome, runs.micros) },
+                        Trace {
+                            invocations: runs.invocations,
+                            fills: runs.fills && self.jvms.len() == 1,
+                            ..trace(scope, outcome, runs.micros)
+                        },
                     ));
                 }
             }

@@ -7,6 +7,7 @@ mod plan;
 mod reach;
 mod request;
 mod salts;
+mod secrets;
 mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,6 +16,7 @@ pub use changes::{Cause, Changes};
 pub use order::Turn;
 pub use plan::Plan;
 pub use request::plan;
+pub use secrets::Read;
 use serde::{Deserialize, Serialize};
 
 use crate::settings::Settings;
@@ -44,6 +46,8 @@ pub enum Reason {
     Expired {
         days: i64,
     },
+    /// JaCoCo is on, and other tests run that may use what it filled.
+    FillsState,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -59,6 +63,8 @@ pub struct ClassSelection {
     pub tests: BTreeMap<String, Decision>,
     /// Why it may hold others. They run, being unknown.
     pub open: Option<Reason>,
+    /// The proof for all that the class does outside its tests.
+    pub set_up: Option<Trace>,
     /// It falls to another shard, so this run neither runs it nor learns anything of it.
     pub elsewhere: bool,
 }
@@ -108,13 +114,19 @@ pub fn select(
         let expired = (days >= settings.max_age_days.into()).then_some(Reason::Expired { days });
         settings.always_runs(name).then_some(Reason::Always).or(expired)
     };
-    let select = |owner: &str| {
-        (
-            owner.to_owned(),
-            select_class(owner, history.classes.get(owner).unwrap_or(&unknown), changes, overrule),
-        )
+    let select = |overrule: &dyn Fn(&str, &Trace) -> Option<Reason>| -> Selection {
+        let class = |owner| history.classes.get(owner).unwrap_or(&unknown);
+        owners
+            .iter()
+            .map(|&owner| (owner.to_owned(), select_class(owner, class(owner), changes, overrule)))
+            .collect()
     };
-    owners.into_iter().map(select).collect()
+    let selection = select(&overrule);
+    if !selection.values().any(ClassSelection::runs) || !history.traces().any(|trace| trace.fills) {
+        return selection;
+    }
+    // Alone, a test would find every cache empty, and never take the branch for a hit.
+    select(&|name, proof| overrule(name, proof).or(proof.fills.then_some(Reason::FillsState)))
 }
 
 /// `overrule` can have a test run in spite of its proof.
@@ -138,11 +150,12 @@ fn select_class(
     let mut selection =
         ClassSelection { tests: roster.tests.iter().map(decide_test).collect(), ..ClassSelection::default() };
     match verdict {
-        // A class that is disabled or assumed away lists no test that could be overruled.
-        Decision::Skip(proof) if roster.tests.is_empty() => {
-            selection.open = overrule(&words::dotted(owner), &proof)
+        Decision::Skip(proof) => {
+            selection.set_up = Some(proof);
+            // A class that is disabled or assumed away lists no test that could be overruled.
+            selection.open =
+                roster.tests.is_empty().then(|| overrule(&words::dotted(owner), &proof)).flatten();
         }
-        Decision::Skip(_) => {}
         Decision::Run(Reason::Failed | Reason::Flaky) => {
             selection.open = Some(Reason::ClassFailed);
             selection.run_all(&Reason::ClassFailed);

@@ -12,8 +12,9 @@ use testsift_trace::{Brief, owner_of};
 
 use super::order::order;
 use super::salts::target_for;
-use super::{Changes, Decision, Reason, Selection, Turn, select};
+use super::{Changes, Decision, Read, Reason, Selection, Turn, select};
 use crate::fingerprint::{Fingerprint, Input, Runtime, World};
+use crate::jacoco::Jacoco;
 use crate::protocol::{Answer, Flag, Mode, Request};
 use crate::shard::Portion;
 use crate::store::{self, Cache, History, Store, Trace};
@@ -58,6 +59,12 @@ impl Plan {
         let packed = fs::read(&file)
             .with_context(|| format!("{} is not a run that `select` started", run.display()))?;
         Ok((store::unpack(&packed)?, fs::metadata(file)?.modified()?))
+    }
+
+    /// Only a build can check the properties and variables of traces that were imported since.
+    pub fn can_judge(&self, history: &History) -> bool {
+        let salts = || self.target.twins.iter().chain([&self.target]).map(|target| target.salt);
+        history.runs.values().all(|run| salts().any(|salt| salt == run.salt))
     }
 
     /// Whether it is for this checkout, and its test classes are still there.
@@ -154,6 +161,7 @@ pub fn plan_with_store(
     if let Some(portion) = portion {
         selection.iter_mut().for_each(|(owner, class)| class.elsewhere = !portion.holds(owner));
         order.retain(|turn| portion.holds(&turn.owner));
+        target.jacoco.iter().filter(|_| matches!(portion, Portion::Planning)).for_each(Jacoco::discard_data);
     }
     let (running, skipping): (Vec<_>, Vec<_>) = selection.iter().partition(|(_, class)| class.runs());
     let names =
@@ -189,7 +197,7 @@ pub fn plan_with_store(
                 .collect(),
         }
     });
-    let plan = Plan { target, all_code, selection, audited, last_run: history.last_run(), order };
+    let mut plan = Plan { target, all_code, selection, audited, last_run: history.last_run(), order };
 
     tally.savings = plan.savings();
     let narrowed = tally.savings.tests > 0 || plan.selection.values().any(|class| class.elsewhere);
@@ -200,7 +208,7 @@ pub fn plan_with_store(
     if notice.is_none() {
         (tally.changed, tally.tasks_without_traces) = (changed, usize::from(history.classes.is_empty()));
     }
-    store.save_last_plan(&plan.target.name, &plan)?;
+    plan.save_as_last(store, &Read::by(&history))?;
     let mut answer = if plan.target.has(Flag::SeveralTasks) {
         News { lines: notice.into_iter().chain(shard_line).collect(), tally: Some(tally) }.into()
     } else {

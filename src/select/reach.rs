@@ -71,7 +71,8 @@ impl<'a> Reach<'a> {
         }
         let mut neighbours = FxHashMap::default();
         let mut number = |(input, fact): (&'a Input, FactId)| {
-            let is_near = matches!(input, Input::Method { class, .. } if by_class.contains_key(simple_name(class)));
+            let is_near =
+                matches!(input, Input::Method { class, .. } if by_class.contains_key(simple_name(class)));
             let next = neighbours.len();
             let near = is_near.then(|| *neighbours.entry(input).or_insert(next));
             (changes.is_changed(fact).then(|| numbers[input]), near)

@@ -35,6 +35,9 @@ impl Reason {
             }
             Self::Always => format!("`always-run` in {} names it", settings::FILE),
             Self::Expired { days } => format!("its pass is {days} days old; see `max-age-days`"),
+            Self::FillsState => {
+                "it fills shared state, and JaCoCo must see other tests find that filled".into()
+            }
             Self::Forced(reason) => format!("no test was skipped, because {reason}"),
         }
     }

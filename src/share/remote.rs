@@ -29,7 +29,7 @@ impl Remote {
     pub fn open(location: &Location, root: &std::path::Path) -> Result<Self, Trouble> {
         let waiter = Waiter(Some(Builder::new_current_thread().enable_all().build()?));
         let (files, prefix): (Box<dyn ObjectStore>, _) = match location {
-            Location::Bucket { name, prefix } => (Box::new(bucket(name).build()?), &**prefix),
+            Location::Bucket { name, prefix } => (Box::new(bucket(name)?.build()?), &**prefix),
             Location::Folder(path) => {
                 // It must exist: making it would hide a share that is not mounted. A dead one blocks.
                 let path = root.join(path);
@@ -72,17 +72,31 @@ impl Remote {
 
 /// As `AmazonS3Builder::from_env`, but an empty variable is unset. CI leaves a withheld secret empty,
 /// and so does Gradle's daemon with an earlier build's variables.
-fn bucket(name: &str) -> AmazonS3Builder {
-    let options = env::vars_os().filter_map(|(key, value)| {
-        let key = key.to_str().filter(|key| key.starts_with("AWS_"))?.to_ascii_lowercase().parse().ok()?;
-        Some((key, value.into_string().ok().filter(|value| !value.is_empty())?))
-    });
-    options
-        .fold(AmazonS3Builder::new(), |builder, (key, value)| builder.with_config(key, value.trim()))
+fn bucket(name: &str) -> Result<AmazonS3Builder, Trouble> {
+    let mut builder = AmazonS3Builder::new();
+    for (variable, value) in env::vars_os() {
+        let (Some(variable), Some(value)) = (variable.to_str(), value.to_str().map(str::trim)) else {
+            continue;
+        };
+        let key = variable.to_ascii_lowercase().parse().ok();
+        let Some(key) = key.filter(|_| variable.starts_with("AWS_") && !value.is_empty()) else { continue };
+        // The library panics on a request that it cannot form.
+        let is_address = || ["http://", "https://"].iter().any(|scheme| value.starts_with(scheme));
+        if variable.contains("ENDPOINT") && !(is_address() && value.parse::<http::Uri>().is_ok()) {
+            return Err(Trouble::Variable(
+                variable.into(),
+                "is no address that starts with https:// or http://",
+            ));
+        } else if value.contains(char::is_control) || variable.ends_with("REGION") && value.contains(' ') {
+            return Err(Trouble::Variable(variable.into(), "holds a line break or a space"));
+        }
+        builder = builder.with_config(key, value);
+    }
+    Ok(builder
         // The waiter sets the limit, by the size of the file.
         .with_config(AmazonS3ConfigKey::Client(ClientConfigKey::Timeout), "1h")
         .with_retry(RetryConfig { max_retries: RETRIES, ..RetryConfig::default() })
-        .with_bucket_name(name)
+        .with_bucket_name(name))
 }
 
 struct Waiter(Option<Runtime>);

@@ -16,6 +16,8 @@ pub enum Trouble {
     Denied,
     #[error("the server answered with status {0}")]
     Status(u16),
+    #[error("{0} {1}")]
+    Variable(String, &'static str),
     #[error("{0}")]
     Io(io::ErrorKind),
     #[error("no connection could be made; check the network, the endpoint and its certificate")]

@@ -18,6 +18,8 @@ pub enum Damaged {
     Oversized,
     #[error("a record is malformed")]
     Malformed,
+    #[error("no release writes its format, {0}")]
+    Unreleased(u32),
 }
 
 fn shows_damage(cause: &(dyn std::error::Error + 'static)) -> bool {

@@ -85,6 +85,8 @@ pub struct Trace {
     pub run: u32,
     /// For a failure: how many later runs have passed on the same inputs.
     pub passes_since: u8,
+    /// Under JaCoCo, it was the first to change some shared state of a main class.
+    pub fills: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -211,8 +213,15 @@ mod tests {
     /// would be misread. If this fails, raise `FORMAT` and migrate.
     #[test]
     fn the_stored_form_is_that_of_this_format() {
-        let trace =
-            Trace { scope: 1, outcome: Outcome::Failed, micros: 2, invocations: 3, run: 4, passes_since: 5 };
+        let trace = Trace {
+            scope: 1,
+            outcome: Outcome::Failed,
+            micros: 2,
+            invocations: 3,
+            run: 4,
+            passes_since: 5,
+            fills: true,
+        };
         let roster = Roster { trace, tests: vec!["t".into()], whole: true };
         let history = History {
             facts: vec![Fact { input: Input::Filter, fingerprint: 6 }],
@@ -241,7 +250,7 @@ mod tests {
         let expected: [&[u8]; 7] = [
             &[1, 24, 6, 0, 0, 0, 0, 0, 0, 0],
             &[1, 1, 1, b'l', 1, 7, 1, 8],
-            &[1, 1, b'C', 1, 1, 2, 2, 3, 4, 5, 1, 1, b't', 1, 1, 1, b't', 1, 1, 2, 2, 3, 4, 5, 1],
+            &[1, 1, b'C', 1, 1, 2, 2, 3, 4, 5, 1, 1, 1, b't', 1, 1, 1, b't', 1, 1, 2, 2, 3, 4, 5, 1, 1],
             &[1, 9, 13, 20, 1, 1, b'c', 11, 14],
             &[1, 1, b'd', 15, 1, 1, b'e', 16],
             &[1, 1, b'F', 0, 0],

@@ -169,6 +169,7 @@ fn connect(path: &Path) -> Result<Connection> {
         transaction.commit()?;
     }
     let found = format()?;
+    ensure!(found >= FORMAT, Damaged::Unreleased(found));
     ensure!(
         found == FORMAT,
         "it has format {found}, and this release reads format {FORMAT}; update testsift, or run `testsift clean`"

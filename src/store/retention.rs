@@ -143,6 +143,10 @@ fn append<T: Traced>(
     let (&number, run) = runs.last_key_value().expect("a run comes before its traces");
     new.trace().run = number;
     let fails = new.trace().failed();
+    if fails {
+        // It may have more inputs than an earlier pass, here or in another store, and so cancel that only until one changes.
+        retractions.doubt(name, run.stamp);
+    }
     items.retain_mut(|item| {
         let old = item.trace();
         if !holding[old.scope as usize] {
@@ -150,8 +154,6 @@ fn append<T: Traced>(
         }
         old.passes_since = old.passes_since.saturating_add(1);
         match (old.failed(), fails) {
-            // The failure may have more inputs than this pass, and so cancel it only until one changes.
-            (false, true) => retractions.doubt(name, run.stamp),
             (true, false) if old.passes_since < PASSES_THAT_CLEAR_A_FAILURE => return true,
             (true, false) => drop(retractions.cleared.insert((name.to_owned(), runs[&old.run].stamp))),
             _ => {}

@@ -41,6 +41,9 @@ fn a_damaged_store_starts_anew() {
     assert_says(&project.select().lines.concat(), "running all tests: the store was damaged");
     project.build().assert(2, &[]);
     project.build().assert(0, &[]);
+    Connection::open(project.path(DATABASE)).unwrap().pragma_update(None, "user_version", 1).unwrap();
+    project.build().assert(2, &[]);
+    project.build().assert(0, &[]);
 }
 
 /// Every file and blob of the store as text, also decompressed.
@@ -78,6 +81,7 @@ fn no_value_of_a_variable_or_property_reaches_the_store() {
         assert!(text.contains("SHOP_TOKEN") && text.contains("shop.token"), "the names are stored");
         assert!(!text.contains(value), "a value is stored");
     }
+    assert!(!stored_text(&project).contains("UNREAD"), "an unread variable is stored");
     project.environment.insert("SHOP_TOKEN", "another".into());
     project.build().assert(1, &["logsIn"]);
 }

@@ -138,6 +138,8 @@ pub struct Node {
     pub wrote: Vec<String>,
     /// It set a property, or left a static field of the project's changed that an earlier test had read.
     pub overwrites: bool,
+    /// It was the first test to change some state of a class whose JaCoCo probes are recorded.
+    pub fills: bool,
 }
 
 /// When a test runs several times, the greatest outcome counts.

@@ -46,6 +46,8 @@ pub struct Recorder {
     state: State,
     /// The test or container that first reached each static field.
     first_readers: FxHashMap<SlotId, ScopeId>,
+    /// Those that a test has changed.
+    filled: FxHashSet<SlotId>,
     workers: workers::Workers,
     coverage: coverage::Coverage,
 }
@@ -68,6 +70,7 @@ impl Recorder {
             shared: FxHashMap::default(),
             state: State::default(),
             first_readers: FxHashMap::default(),
+            filled: FxHashSet::default(),
             workers: workers::Workers::default(),
             coverage: coverage::Coverage::default(),
         })

@@ -195,6 +195,9 @@ impl Recorder {
             {
                 node.wrote.push(class.clone());
             }
+            if let (true, Role::Test(node)) = (finding.changed, &mut self.open[index].role) {
+                node.fills |= self.classes.brief.covered_classes.contains(class) && self.filled.insert(slot);
+            }
             if self.open[index].node().is_some() && !field.is_empty() {
                 let id = self.open[index].id;
                 let was_read = *self.first_readers.entry(slot).or_insert(id) != id;

@@ -15,7 +15,9 @@ pub fn declaration(text: &[u8], is_kotlin: bool) -> Option<Declaration> {
         Vec::from_iter(text.split(['\n', ';']).map(str::to_owned))
     };
     let requested = source.block("plugins").map(statements).unwrap_or_default();
-    let requested = requested.iter().find(|statement| statement.contains("testsift"));
+    let requested = requested.iter().find(|statement| {
+        ["'dev.testsift'", "\"dev.testsift\"", ".testsift)"].iter().any(|id| statement.contains(id))
+    });
     let is_applied = statements(0..text.len()).iter().any(|statement| {
         statement.split_once("apply").is_some_and(|(_, applied)| applied.contains("dev.testsift"))
     });

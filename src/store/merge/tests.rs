@@ -59,7 +59,7 @@ fn run(history: &mut History, world: u8, reads: u8, passes: bool) {
     let scope = position(&mut history.scopes, Scope { facts, ..Scope::default() });
     history.add_run(Run { stamp: history.next_stamp(), unix_seconds: 0, commit: None, all_code: 0, salt: 0 });
     let outcome = if passes { Outcome::Passed } else { Outcome::Failed };
-    let trace = Trace { scope, outcome, micros: 0, invocations: 1, run: 0, passes_since: 0 };
+    let trace = Trace { scope, outcome, micros: 0, invocations: 1, run: 0, passes_since: 0, fills: false };
     history.add_trace("T".into(), "T#t".into(), trace, &holding(history, world));
     history.collect_garbage();
 }
@@ -87,7 +87,7 @@ fn play(steps: &[Step]) -> ([History; STORES], Vec<Stamp>) {
     for step in steps {
         match *step {
             Step::Run { store, world, reads, passes } => {
-                disproved.extend(stamps(&stores[store], world, false).into_iter().filter(|_| !passes));
+                disproved.extend(stores.iter().flat_map(|it| stamps(it, world, false)).filter(|_| !passes));
                 run(&mut stores[store], world, reads, passes);
             }
             Step::Crash { store } => {

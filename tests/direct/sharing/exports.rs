@@ -31,8 +31,8 @@ fn a_failure_cancels_a_pass_from_a_store_with_another_salt() {
     let passing = Project::flaky_sample();
     let mut failing = passing.fresh_clone();
     failing.stdin = "fail";
-    passing.build().assert(3, &[]);
     failing.build().assert(3, &["flips"]);
+    passing.build().assert(3, &[]);
     let (pass, failure) = (passing.export(), failing.export());
     for [one, other] in [[&pass, &failure], [&failure, &pass]] {
         let third = passing.fresh_clone();

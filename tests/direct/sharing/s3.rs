@@ -98,6 +98,8 @@ fn a_dead_or_silent_server_costs_seconds_and_a_line() {
         assert!(lines.len() == 1 && lines[0].contains(cause), "{lines:?}");
         assert!(answers.iter().all(|answer| answer.run_classes.is_empty() && !answer.push));
     }
+    project.variables.insert("AWS_ENDPOINT_URL", format!("127.0.0.1:{dead_port}"));
+    assert_says(&project.testsift(&["pull"]).error(), "AWS_ENDPOINT_URL is no address");
 }
 
 /// S3 answers a bad signature with the request that it saw, key and token included.

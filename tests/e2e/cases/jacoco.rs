@@ -23,6 +23,7 @@ jacocoTestCoverageVerification {
     dependsOn jacocoTestReport
     violationRules { rule { limit { counter = 'BRANCH'; minimum = 1.0 } } }
 }";
+const CHECK_FAILS: &str = "branches covered ratio is 0.7";
 
 const SIGN: &str = r#"public class Sign {
     static final List<String> NAMES = Arrays.asList("minus", "plus");
@@ -46,14 +47,21 @@ const LAZY: &str = "public class Lazy {
 const LAZY_TEST: &str = "public class LazyTest {
     @Test public void first() { assertEquals(7, Lazy.get()); }
 }";
+const ASSUMED_TEST: &str = "public class AssumedTest {
+    @BeforeAll static void needsEngine() { Assumptions.assumeTrue(Engine.isThere()); }
+    @Test public void never() {}
+}";
 
 fn jacoco_sees_the_coverage_of_skipped_tests(project: &mut Project) -> Result<()> {
     project.write("main/Sign.java", SIGN)?;
     project.write("test/SignTest.java", SIGN_TEST)?;
     project.write("main/Lazy.java", LAZY)?;
-    for name in ["OneTest", "TwoTest"] {
-        project.write(&format!("test/{name}.java"), &LAZY_TEST.replace("LazyTest", name))?;
-    }
+    project.write("test/OneTest.java", &LAZY_TEST.replace("LazyTest", "OneTest"))?;
+    project.write(
+        "main/Engine.java",
+        "public class Engine { public static boolean isThere() { return false; } }",
+    )?;
+    project.write("test/AssumedTest.java", ASSUMED_TEST)?;
     match project.tool {
         Tool::Maven => {
             (project.more_build, project.surefire) =
@@ -61,13 +69,16 @@ fn jacoco_sees_the_coverage_of_skipped_tests(project: &mut Project) -> Result<()
         }
         Tool::Gradle => project.more_build = GRADLE.into(),
     }
+    let (first, _) = build(project, Via::Cli(&[]))?;
+    ensure!(first.log.contains(CHECK_FAILS), "one user of `Lazy` takes both its branches");
+    project.write("test/TwoTest.java", &LAZY_TEST.replace("LazyTest", "TwoTest"))?;
     let (_, full) = build(project, Via::Nothing)?;
     let same_as = |wanted: &str, project: &mut Project, tests: &str| {
         let (build, report) = build(project, Via::Cli(&[]))?;
         ensure!(report == wanted, "run {} covers\n{report}\nand not\n{wanted}", build.number);
         build.expect(tests).map(drop)
     };
-    same_as(&full, project, "runs: SignTest.minus SignTest.plus")?;
+    same_as(&full, project, "runs: TwoTest.first; skips: SignTest.minus SignTest.plus")?;
     same_as(&full, project, "skips: all")?;
 
     // A comment changes JaCoCo's id for the class.
@@ -76,15 +87,10 @@ fn jacoco_sees_the_coverage_of_skipped_tests(project: &mut Project) -> Result<()
     let (_, moved) = build(project, Via::Nothing)?;
     ensure!(moved != full, "the report has no line numbers");
     same_as(&moved, project, "runs: CalcTest.add CalcTest.mul SignTest.plus; skips: SignTest.minus")?;
-    // The one that was second runs alone, and then fills the value itself.
-    for name in ["OneTest", "TwoTest"] {
-        project.edit(&format!("test/{name}.java"), "Lazy.get()", "Math.abs(Lazy.get())")?;
-        same_as(&moved, project, &format!("runs: {name}.first; skips: SignTest.plus"))?;
-    }
 
     project.edit("test/SignTest.java", r#""plus", Sign.of(2)"#, r#""minus", Sign.of(-2)"#)?;
     let (weakened, report) = build(project, Via::Cli(&[]))?;
-    ensure!(!weakened.passed && weakened.log.contains("branches covered ratio is 0.7"), "the check passed");
+    ensure!(!weakened.passed && weakened.log.contains(CHECK_FAILS), "the check passed");
     ensure!(report.contains(r#"<line nr="6" mi="5" ci="0""#), "the unused line is covered in\n{report}");
     Ok(())
 }
