@@ -7,7 +7,7 @@ use testsift_classfile::flag;
 use testsift_trace::{Asker, Members};
 
 use super::inputs::{Builder, Meaning, Touch};
-use crate::fingerprint::{ABSENT, Input, References};
+use crate::fingerprint::{ABSENT, Code, Input, Member, References};
 
 impl<'a, 'w: 'a> Builder<'a, 'w> {
     pub fn method(&mut self, meaning: &mut Meaning, class: &'a str, name: &str) {
@@ -23,6 +23,7 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
         // What the method names is the same for every test, so it is stored once.
         let mut named = Meaning::default();
         self.touch(&mut named, class, Touch::Initialised);
+        self.add_facts(&mut named, method.into_iter().flat_map(|method| overridden(code, class, method)));
         if let Some(references) =
             self.references_of(class).and_then(|references| references.methods.get(name))
         {
@@ -131,4 +132,20 @@ impl<'a, 'w: 'a> Builder<'a, 'w> {
         needs.into_iter().flatten().for_each(|needed| self.touch(&mut meaning, needed, Touch::Initialised));
         meaning
     }
+}
+
+/// The methods that this one ran in place of. A call no longer comes here if one of them loses visibility.
+fn overridden(code: &Code, class: &str, method: &Member) -> Vec<Input> {
+    if method.is(flag::STATIC) || method.is(flag::PRIVATE) || method.name.starts_with('<') {
+        return Vec::new();
+    }
+    // An abstract one is an input of the code that calls it.
+    let is_overridden = |own: &Member| own.name == method.name && !own.is(flag::ABSTRACT);
+    (code.known(code.lineage(class)).skip(1))
+        .filter(|(_, supertype)| supertype.methods.iter().any(is_overridden))
+        .map(|(name, _)| Input::Dispatch {
+            class: code.stable(name).into(),
+            key: code.key(name, method).into(),
+        })
+        .collect()
 }
