@@ -5,7 +5,7 @@ use testsift_trace::{Asker, Members, Record, Use};
 
 use super::Argument::{Parameter, Second, This};
 use super::{Event, Hook, STRING, searches};
-use crate::classes::{Class, Classes};
+use crate::classes::Classes;
 use crate::jvm::{Env, Object};
 use crate::origin::{MOCKITO, Origin, starts_with_any};
 use crate::state;
@@ -13,9 +13,8 @@ use crate::state;
 const CLASS: &[&str] = &["java/lang/Class"];
 const SCANNER: &[&str] =
     &["org/springframework/context/annotation/ClassPathScanningCandidateComponentProvider"];
-const METHODS: &[&str] =
-    &["privateGetDeclaredMethods", "privateGetPublicMethods", "getDeclaredClasses", "getPermittedSubclasses"];
-const FIELDS: &[&str] = &["privateGetDeclaredFields", "privateGetPublicFields", "getRecordComponents"];
+const METHODS: &[&str] = &["privateGetDeclaredMethods", "getDeclaredClasses", "getPermittedSubclasses"];
+const FIELDS: &[&str] = &["privateGetDeclaredFields", "getRecordComponents"];
 const LOOKUP: &[&str] = &["java/lang/invoke/MethodHandles$Lookup"];
 const A_CLASS: &str = "Ljava/lang/Class;";
 /// The JDK's frames between a caller of `Method.invoke` or of a method handle, and its target.
@@ -41,6 +40,8 @@ pub const HOOKS: &[Hook] = &[
         }),
     Hook::new(CLASS, METHODS, &[This]).on_entry(|event| reflect(event, event.first?, Members::Methods)),
     Hook::new(CLASS, FIELDS, &[This]).on_entry(|event| reflect(event, event.first?, Members::Fields)),
+    Hook::new(CLASS, &["privateGetPublicMethods"], &[This]).on_entry(|e| list_inherited(e, Members::Methods)),
+    Hook::new(CLASS, &["privateGetPublicFields"], &[This]).on_entry(|e| list_inherited(e, Members::Fields)),
     Hook::new(CLASS, &["privateGetDeclaredConstructors"], &[This])
         .on_entry(|event| reflect(event, event.first?, Members::Constructors)),
     // The JDK calls each once for a class, as it parses the annotations and the signature.
@@ -141,12 +142,32 @@ fn reflect(event: &Event, object: Object, members: Members) -> Option<()> {
     Some(())
 }
 
+/// The JDK looks at the supertypes only for the first to ask, and no class file names those of a lambda or a proxy.
+fn list_inherited(event: &Event, members: Members) -> Option<()> {
+    let class = event.first?;
+    reflect(event, class, members);
+    if !is_traced(event, class) {
+        for supertype in class.supertypes() {
+            resolve(event, supertype, &[members]);
+        }
+    }
+    Some(())
+}
+
+fn is_traced(event: &Event, class: Object) -> bool {
+    let mut recorder = event.recorder();
+    let (_, class) = recorder.classes.describe(class);
+    state::is_watched(class.origin) && !class.name.contains("$$Lambda")
+}
+
 /// Whether the stack holds nothing but the project's code from here down to JUnit's. No cache of the JDK's or a
 /// framework's is then waiting for the answer.
 fn is_only_project_running(classes: &mut Classes, env: Env) -> bool {
     let outsider = classes.find_caller(env, |frame| match frame.origin {
         Origin::Project => None,
-        Origin::Jdk if frame.class == CLASS[0] || starts_with_any(frame.class, INVOKERS) => None,
+        // `Class.newInstance` keeps its constructor, and does not ask again.
+        Origin::Jdk if frame.class == CLASS[0] && !frame.method().starts_with("newInstance(") => None,
+        Origin::Jdk if starts_with_any(frame.class, INVOKERS) => None,
         origin => Some(origin),
     });
     outsider == Some(Origin::JUnit)
@@ -154,8 +175,7 @@ fn is_only_project_running(classes: &mut Classes, env: Env) -> bool {
 
 /// The JVM finds the member for a method handle or a `VarHandle` by name, in the class or above it.
 fn resolve(event: &Event, class: Object, kinds: &[Members]) -> Option<()> {
-    let is_traced = |class: &Class| state::is_watched(class.origin) && !class.name.contains("$$Lambda");
-    is_traced(event.recorder().classes.describe(class).1).then_some(())?;
+    is_traced(event, class).then_some(())?;
     for &members in kinds {
         reflect(event, class, members);
     }
