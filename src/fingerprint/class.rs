@@ -4,11 +4,16 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
-use testsift_classfile::{self as classfile, Attribute, ClassFile, Constant, Result, flag, is_numbered};
+use testsift_classfile::{
+    self as classfile, Attribute, ClassFile, Constant, Error, Result, flag, is_numbered,
+};
 
 use super::digest::{self, Digest, Digester};
 use super::modifiers::{MODIFIERS, with_modifiers};
 use super::{Fingerprint, LAMBDA_MARK, of_bytes};
+
+/// Each key repeats that of its holder, so a small class file could ask for gigabytes of them.
+const MOST_LAMBDA_KEY_BYTES: usize = 16 << 20;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Class {
@@ -193,7 +198,7 @@ fn finish_body(member: &classfile::Member, d: &mut Digester) -> Digest {
 /// Names each lambda after the method that holds it and its position there, so that renumbering
 /// is no change and swapping two is one.
 fn lambda_keys(file: &ClassFile, bootstraps: &[Vec<u16>]) -> Result<HashMap<String, String>> {
-    let mut keys = HashMap::new();
+    let (mut keys, mut key_bytes) = (HashMap::new(), 0);
     if bootstraps.is_empty() {
         return Ok(keys);
     }
@@ -218,6 +223,10 @@ fn lambda_keys(file: &ClassFile, bootstraps: &[Vec<u16>]) -> Result<HashMap<Stri
                         && method.descriptor == target.descriptor
                 };
                 if let Some(at) = unclaimed.iter().position(is_target) {
+                    key_bytes += key.len();
+                    if key_bytes > MOST_LAMBDA_KEY_BYTES {
+                        return Err(Error::TooCostly);
+                    }
                     let (name, lambda) = unclaimed.swap_remove(at);
                     holders.push((format!("{key}{LAMBDA_MARK}{position}"), lambda));
                     keys.insert(name, format!("{key}{LAMBDA_MARK}{position}"));
