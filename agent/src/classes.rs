@@ -22,8 +22,9 @@ const LOADERS: &[&str] = &[
     "jdk/internal/module/ModulePatcher",
     "sun/net/www/protocol/jar/",
 ];
+/// Reads class files as a scanner does. The folders that it lists itself hold resources to import.
+const CONFIGURATION_READER: &str = "org/springframework/context/annotation/ConfigurationClass";
 const SCANNERS: &[&str] = &[
-    "org/springframework/context/annotation/ConfigurationClass",
     "org/springframework/context/annotation/ClassPathScanningCandidateComponentProvider",
     "org/springframework/orm/jpa/persistenceunit/",
     "org/hibernate/boot/archive/",
@@ -63,6 +64,7 @@ pub struct Class {
 struct Habits {
     is_loader: bool,
     is_scanner: bool,
+    reads_configuration: bool,
     may_cache: bool,
 }
 
@@ -107,6 +109,7 @@ pub struct Caller {
     /// A framework among the callers that may keep what is read, as a template engine does.
     pub keeper: Option<&'static str>,
     scanning: bool,
+    configuring: bool,
 }
 
 impl Caller {
@@ -116,6 +119,10 @@ impl Caller {
     }
 
     pub fn asker(&self) -> Asker {
+        if self.configuring { Asker::Scanner } else { self.asker_of_folder() }
+    }
+
+    pub fn asker_of_folder(&self) -> Asker {
         match self.origin {
             _ if self.scanning => Asker::Scanner,
             Origin::Project => Asker::Project,
@@ -161,6 +168,7 @@ impl Classes {
             let habits = Habits {
                 is_loader: *origin == Origin::Jdk && starts_with_any(name, LOADERS),
                 is_scanner: is_framework && starts_with_any(name, SCANNERS),
+                reads_configuration: is_framework && name.starts_with(CONFIGURATION_READER),
                 may_cache: is_framework && !starts_with_any(name, PLAIN_READERS),
             };
             self.methods.insert(id, Method { class, habits, name: OnceCell::new() });
@@ -186,6 +194,7 @@ impl Classes {
             for_initialiser: false,
             keeper: None,
             scanning: false,
+            configuring: false,
         };
         self.find_caller(env, |frame| {
             caller.origin = frame.origin;
@@ -216,6 +225,7 @@ impl Classes {
                 _ => break,
             }
             caller.scanning |= frame.method.habits.is_scanner;
+            caller.configuring |= frame.method.habits.reads_configuration;
             caller.for_initialiser |= frame.initialises();
         }
     }

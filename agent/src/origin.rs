@@ -19,6 +19,7 @@ pub enum Origin {
 }
 
 pub const SPRING: &str = "Spring";
+pub const THYMELEAF: &str = "Thymeleaf";
 pub const LOGGING: &str = "logging";
 pub const TESTCONTAINERS: &str = "Testcontainers";
 pub const JACKSON: &str = "Jackson";
@@ -62,7 +63,7 @@ const FRAMEWORKS: &[(&str, &[&str])] = &[
             "reactor/",
         ],
     ),
-    ("Thymeleaf", &["org/thymeleaf/", "org/attoparser/"]),
+    (THYMELEAF, &["org/thymeleaf/", "org/attoparser/"]),
     (TESTCONTAINERS, &["org/testcontainers/", "com/github/dockerjava/"]),
     ("Cucumber", &["io/cucumber/"]),
     ("Kotest", &["io/kotest/"]),

@@ -136,7 +136,8 @@ fn access_by(event: &Event, caller: Caller, path: String, how: Access) -> Option
         Ok(found) if found.is_dir() && how == Access::Read => Access::List,
         Ok(_) => how,
     };
-    event.input(&caller, is_kept, Use::File { path, access, by: caller.asker() })
+    let by = if access == Access::List { caller.asker_of_folder() } else { caller.asker() };
+    event.input(&caller, is_kept, Use::File { path, access, by })
 }
 
 fn create(event: &Event, path: String) -> Option<()> {
@@ -192,7 +193,8 @@ fn resource(event: &Event, all: bool) -> Option<()> {
     // Spring reads tests' data as well as its own settings.
     let is_setting = !name.ends_with(".class")
         && (caller.origin != Origin::Framework(SPRING) || name.starts_with("META-INF/"));
-    event.input(&caller, is_setting || is_kept, Use::Resource { name, all, by: caller.asker() })
+    let by = if name.ends_with('/') { caller.asker_of_folder() } else { caller.asker() };
+    event.input(&caller, is_setting || is_kept, Use::Resource { name, all, by })
 }
 
 fn jar_entry(event: &Event) -> Option<()> {

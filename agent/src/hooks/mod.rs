@@ -266,7 +266,7 @@ impl Event<'_> {
         let mut recorder = self.recorder();
         match caller.origin {
             _ if caller.for_jdk => recorder.add_to_jvm(what),
-            _ if caches::texts::keep(&mut recorder, &what) => {}
+            _ if caches::texts::keep(&mut recorder, &what) && !caller.for_initialiser => recorder.add(what),
             Origin::Framework(name)
                 if is_setting || caller.for_initialiser || name == crate::origin::LOGGING =>
             {

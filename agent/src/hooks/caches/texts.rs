@@ -2,12 +2,14 @@
 //! for that name, and not for all its users.
 
 use std::cell::RefCell;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use testsift_trace::Use;
 
 use crate::hooks::Argument::{Parameter, Second};
 use crate::hooks::{Event, Hook, STRING};
 use crate::jvm::Object;
+use crate::origin::{Origin, SPRING, THYMELEAF};
 use crate::recorder::{Key, Recorder};
 
 const TEMPLATES: &[&str] = &["org/thymeleaf/engine/TemplateManager"];
@@ -28,7 +30,7 @@ pub const HOOKS: &[Hook] = &[
         &["parseAndProcess", "parseAndProcessThrottled"],
         &[Parameter("Lorg/thymeleaf/TemplateSpec;")],
     )
-    .on_entry(|e| ask(e, template_cache(&e.first?.call_text(c"getTemplate")?)))
+    .on_entry(render)
     .on_exit(stop_filling),
     // A template is opened between these two. What its processing reads is for other caches.
     Hook::new(TEMPLATES, &["resolveTemplate"], &[Second("Ljava/lang/String;")]).on_entry(|e| {
@@ -47,7 +49,7 @@ pub const HOOKS: &[Hook] = &[
     Hook::new(FILE_SOURCE, &["getProperties"], &[STRING])
         .on_entry(|e| ask_for_messages(e, e.first?))
         .on_exit(stop_filling),
-    Hook::new(FILE_SOURCE, &["getMergedProperties"], &[]).on_entry(|e| ask(e, MESSAGES.into())),
+    Hook::new(FILE_SOURCE, &["getMergedProperties"], &[]).on_entry(ask_any_source),
 ];
 
 struct Filling {
@@ -55,6 +57,9 @@ struct Filling {
     /// A part of the path of what is to be read.
     subject: String,
 }
+
+/// A library has had a template rendered, and may keep it with its fragments and messages.
+static IS_OUTPUT_KEPT: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     static FILLING: RefCell<Option<Filling>> = const { RefCell::new(None) };
@@ -65,12 +70,36 @@ fn template_cache(name: &str) -> String {
 }
 
 fn ask(event: &Event, cache: String) -> Option<()> {
-    event.recorder().add(Use::Framework(cache));
+    let mut recorder = event.recorder();
+    if IS_OUTPUT_KEPT.load(Ordering::Relaxed) {
+        recorder.add_to_framework(THYMELEAF, Use::Framework(cache.clone()));
+    }
+    recorder.add(Use::Framework(cache));
     Some(())
 }
 
+fn render(event: &Event) -> Option<()> {
+    IS_OUTPUT_KEPT.fetch_or(may_keep_answer(event, "org/thymeleaf/"), Ordering::Relaxed);
+    ask(event, template_cache(&event.first?.call_text(c"getTemplate")?))
+}
+
+fn ask_any_source(event: &Event) -> Option<()> {
+    if may_keep_answer(event, "org/springframework/context/") {
+        event.recorder().add_to_framework(SPRING, Use::Framework(MESSAGES.into()));
+    }
+    ask(event, MESSAGES.into())
+}
+
+/// Whether the code that called into `package` may keep the text unseen, as a validator does.
+fn may_keep_answer(event: &Event, package: &str) -> bool {
+    let asker = event.recorder().classes.find_caller(event.env, |frame| {
+        (frame.origin != Origin::Jdk && !frame.class.starts_with(package)).then_some(frame.origin)
+    });
+    !matches!(asker, Some(Origin::Project | Origin::Framework(SPRING | THYMELEAF)))
+}
+
 fn ask_for_messages(event: &Event, name: Object) -> Option<()> {
-    ask(event, MESSAGES.into());
+    ask_any_source(event);
     start_filling(MESSAGES.into(), name.text().rsplit([':', '/', '.']).next()?)
 }
 
