@@ -225,7 +225,7 @@ fn lambda_keys(file: &ClassFile, bootstraps: &[Vec<u16>]) -> Result<HashMap<Stri
                 if let Some(at) = unclaimed.iter().position(is_target) {
                     key_bytes += key.len();
                     if key_bytes > MOST_LAMBDA_KEY_BYTES {
-                        return Err(Error::TooCostly);
+                        return Err(Error::Malformed("the names of its lambdas are too long"));
                     }
                     let (name, lambda) = unclaimed.swap_remove(at);
                     holders.push((format!("{key}{LAMBDA_MARK}{position}"), lambda));
