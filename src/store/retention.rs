@@ -34,12 +34,13 @@ impl Retractions {
         self.cleared.extend(other.cleared);
     }
 
-    /// Whether a trace from the run with this stamp is taken back. A roster's `name` is its `owner`.
-    pub(super) fn cover(&self, owner: &str, name: &str, trace: &Trace, stamp: Stamp) -> bool {
+    /// Whether a trace from this run is taken back. A roster's `name` is its `owner`.
+    pub(super) fn cover(&self, owner: &str, name: &str, trace: &Trace, run: &Run) -> bool {
         if trace.failed() {
-            return self.cleared.contains(&(name.to_owned(), stamp));
+            return self.cleared.contains(&(name.to_owned(), run.stamp));
         }
-        [EVERY_TEST, owner, name].iter().any(|&name| self.doubts.get(name).is_some_and(|&it| stamp < it))
+        let is_doubted = |name: &str| self.doubts.get(name).is_some_and(|&it| run.stamp < it);
+        !self.doubts.is_empty() && [EVERY_TEST, owner, name, &on_code(name, run)].into_iter().any(is_doubted)
     }
 
     /// For when the passes from before `stamp` have expired anyway.
@@ -47,6 +48,11 @@ impl Retractions {
         self.doubts.retain(|_, before| *before >= stamp);
         self.cleared.retain(|(_, run)| *run >= stamp);
     }
+}
+
+/// Stands for a test's passes on the classes of this run, which other stores may hold.
+fn on_code(name: &str, run: &Run) -> String {
+    format!("{name} on {:x}", run.all_code)
 }
 
 /// An item in a list of traces.
@@ -144,8 +150,7 @@ fn append<T: Traced>(
     new.trace().run = number;
     let fails = new.trace().failed();
     if fails {
-        // It may have more inputs than an earlier pass, here or in another store, and so cancel that only until one changes.
-        retractions.doubt(name, run.stamp);
+        retractions.doubt(&on_code(name, run), run.stamp);
     }
     items.retain_mut(|item| {
         let old = item.trace();
@@ -154,6 +159,8 @@ fn append<T: Traced>(
         }
         old.passes_since = old.passes_since.saturating_add(1);
         match (old.failed(), fails) {
+            // The failure may have more inputs than this pass, and so cancel it only until one changes.
+            (false, true) => retractions.doubt(name, run.stamp),
             (true, false) if old.passes_since < PASSES_THAT_CLEAR_A_FAILURE => return true,
             (true, false) => drop(retractions.cleared.insert((name.to_owned(), runs[&old.run].stamp))),
             _ => {}

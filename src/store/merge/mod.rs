@@ -109,7 +109,7 @@ fn settle<T: Traced>(
     for (Reverse((stamp, _)), mut item) in newest_first {
         let trace = item.trace();
         let stays = match trace.failed() {
-            _ if retractions.cover(owner, name, trace, stamp) => false,
+            _ if retractions.cover(owner, name, trace, &runs[&trace.run]) => false,
             true => failures.insert((stamp, trace.scope)),
             false => passes.len() < TRACES_KEPT && passes.insert(trace.scope),
         };

@@ -57,7 +57,13 @@ fn run(history: &mut History, world: u8, reads: u8, passes: bool) {
     let mut facts: Vec<_> = read.map(|input| position(&mut history.facts, fact(input, world))).collect();
     facts.sort_unstable();
     let scope = position(&mut history.scopes, Scope { facts, ..Scope::default() });
-    history.add_run(Run { stamp: history.next_stamp(), unix_seconds: 0, commit: None, all_code: 0, salt: 0 });
+    history.add_run(Run {
+        stamp: history.next_stamp(),
+        unix_seconds: 0,
+        commit: None,
+        all_code: world.into(),
+        salt: 0,
+    });
     let outcome = if passes { Outcome::Passed } else { Outcome::Failed };
     let trace = Trace { scope, outcome, micros: 0, invocations: 1, run: 0, passes_since: 0, fills: false };
     history.add_trace("T".into(), "T#t".into(), trace, &holding(history, world));
@@ -87,7 +93,7 @@ fn play(steps: &[Step]) -> ([History; STORES], Vec<Stamp>) {
     for step in steps {
         match *step {
             Step::Run { store, world, reads, passes } => {
-                disproved.extend(stores.iter().flat_map(|it| stamps(it, world, false)).filter(|_| !passes));
+                disproved.extend(stamps(&stores[store], world, false).into_iter().filter(|_| !passes));
                 run(&mut stores[store], world, reads, passes);
             }
             Step::Crash { store } => {
@@ -155,6 +161,17 @@ fn a_failure_disproves_a_pass_from_a_clock_that_is_ahead() {
     here.merge(copy(&ahead));
     run(&mut here, 0, 3, false);
     assert!(stamps(&union([&ahead, &here]), 2, false).is_empty());
+}
+
+#[test]
+fn a_failure_disproves_another_stores_pass_on_the_same_classes_only() {
+    let (mut passing, mut failing) = (History::default(), History::default());
+    run(&mut passing, 0, 1, true);
+    run(&mut passing, 1, 1, true);
+    run(&mut failing, 0, 3, false);
+    // The second input, which only the failure read, changes.
+    let all = union([&passing, &failing]);
+    assert_eq!([2, 3].map(|world| stamps(&all, world, false).len()), [0, 1]);
 }
 
 #[test]
