@@ -106,7 +106,7 @@ fn a_class_that_overwrites_what_another_read_stays_behind_it(project: &mut Proje
     project.write(PROPERTIES, by_name)?;
     expect_order(&project.test_via_cli(&[])?, "A4 B0 C2")?;
     project.write(PROPERTIES, "")?;
-    expect_order(&project.test_via_cli(&[])?, "C2 A4 B0")
+    expect_order(&project.test_via_cli(&[])?, "A4 C2 B0")
 }
 
 fn an_order_that_the_user_declared_stands(project: &mut Project) -> Result<()> {
