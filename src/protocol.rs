@@ -22,6 +22,15 @@ pub enum Mode {
     Off,
 }
 
+/// How a test task ended.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Verdict {
+    Passed,
+    Failed,
+    /// It passed, and found no test to run
+    Empty,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Flag {

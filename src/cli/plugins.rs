@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::{env, io};
 
 use anyhow::{Context, Result};
-use clap::{Subcommand, ValueEnum};
+use clap::Subcommand;
 use serde::de::DeserializeOwned;
 
 use crate::baseline::observe_folders;
-use crate::protocol::{Answer, Flag, Inquiry, Request};
+use crate::protocol::{Answer, Flag, Inquiry, Request, Verdict};
 use crate::replay::Stopwatch;
 use crate::report::closing_line;
 use crate::summary::{self, Tally};
@@ -24,7 +24,7 @@ pub enum Command {
     Record {
         run: PathBuf,
         #[arg(long)]
-        outcome: TaskOutcome,
+        outcome: Verdict,
     },
     /// For the plugins: add the classes of a module without tests to the build's baseline
     Observe {
@@ -38,12 +38,6 @@ pub enum Command {
     Summarise,
     /// For the plugins: push to the remote at the end of a build
     Finish,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum TaskOutcome {
-    Passed,
-    Failed,
 }
 
 pub fn answer(command: Command) -> Result<Answer> {
@@ -61,7 +55,7 @@ pub fn answer(command: Command) -> Result<Answer> {
             stopwatch.select(&request, || select::plan(&request))
         }
         Command::Record { run, outcome } => {
-            let record = |run: &Path| record::record(run, outcome == TaskOutcome::Passed);
+            let record = |run: &Path| record::record(run, outcome);
             Ok(stopwatch.map_or_else(|| record(&run), |watch| watch.record(&run, record))?.into())
         }
         Command::Observe { several_tasks, task, folders } => {

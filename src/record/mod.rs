@@ -17,7 +17,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::Result;
 
 use crate::fingerprint::World;
-use crate::protocol::Flag;
+use crate::protocol::{Flag, Verdict};
 use crate::select::{Changes, Decision, Plan, Reason};
 use crate::store::{History, Run, Stamp, Store};
 use crate::summary::{Audit, News, Ran, Tally};
@@ -27,7 +27,7 @@ use jvm::Jvm;
 use results::Results;
 
 /// Records a finished run, and removes its folder.
-pub fn record(run: &Path, passed: bool) -> Result<News> {
+pub fn record(run: &Path, verdict: Verdict) -> Result<News> {
     let (plan, started) = Plan::load(run)?;
     let had_jvm = plan.selection.values().any(|class| class.runs());
     plan.target.jacoco.iter().try_for_each(|jacoco| jacoco.deliver(run, had_jvm))?;
@@ -36,13 +36,13 @@ pub fn record(run: &Path, passed: bool) -> Result<News> {
         return Ok(News::default());
     }
     Store::healing(&plan.target.root, |store, mishap| {
-        let mut news = record_in(store, &plan, started, run, passed)?;
+        let mut news = record_in(store, &plan, started, run, verdict)?;
         news.lines.splice(..0, mishap);
         Ok(news)
     })
 }
 
-fn record_in(store: &Store, plan: &Plan, started: SystemTime, run: &Path, passed: bool) -> Result<News> {
+fn record_in(store: &Store, plan: &Plan, started: SystemTime, run: &Path, verdict: Verdict) -> Result<News> {
     let mut jvms = Jvm::read_all(run, &plan.target)?;
     let mut world = World::scan(&plan.target, &store.cache(), Some(started))?;
     world.class_path.load_classes(&store.cache())?;
@@ -78,7 +78,11 @@ fn record_in(store: &Store, plan: &Plan, started: SystemTime, run: &Path, passed
         let complete = !jvms.is_empty() && jvms.iter().all(|jvm| jvm.fault.is_none());
         let traces = results.traces(
             plan,
-            Evidence { complete, passed, stops_early: plan.target.has(Flag::FailFast) },
+            Evidence {
+                complete,
+                passed: verdict != Verdict::Failed,
+                stops_early: plan.target.has(Flag::FailFast),
+            },
             &mut interner,
         );
         let fresh = interner.finish(history);
@@ -116,10 +120,12 @@ fn record_in(store: &Store, plan: &Plan, started: SystemTime, run: &Path, passed
         (jvms.is_empty() && expects_jvm(plan)).then(|| "nothing was recorded: no test JVM reported".into());
     let tally = Tally { ran: ran(plan, &results), audit: audit::of(plan, &results), ..Tally::default() };
     if !is_alone {
-        let lines = silence.into_iter().chain(fault).chain(collected).collect();
-        return Ok(News { lines, tally: Some(tally) });
+        // An execution that a parent POM declares finds no test in many modules.
+        let is_empty = verdict == Verdict::Empty && tally.ran.tests == 0;
+        let lines = silence.filter(|_| !is_empty).into_iter().chain(fault).chain(collected).collect();
+        return Ok(News { lines, tally: Some(Tally { empty_tasks: is_empty.into(), ..tally }) });
     }
-    let tally = Tally { is_any_selected: true, savings: plan.savings(), ..tally };
+    let tally = Tally { selected_tasks: 1, savings: plan.savings(), ..tally };
     let audit = tally.audit.iter().flat_map(Audit::lines);
     let lines = silence.or(tally.outcome()).into_iter().chain(fault).chain(audit);
     Ok(News { lines: lines.chain(collected).chain(closing_line).collect(), tally: None })

@@ -147,10 +147,9 @@ pub fn plan_with_store(
         }
     }
     let selected = selection.iter().filter(|(_, class)| class.runs()).map(|(owner, _)| owner.as_str());
-    let mut tally =
-        Tally { tasks: 1, is_any_selected: selected.clone().next().is_some(), ..Tally::default() };
+    let mut tally = Tally { tasks: 1, selected_tasks: selected.clone().take(1).count(), ..Tally::default() };
     let shard_line =
-        portion.filter(|_| tally.is_any_selected).and_then(|it| tally.offer(request, it, selected));
+        portion.filter(|_| tally.is_any_selected()).and_then(|it| tally.offer(request, it, selected));
     if let Some(portion) = portion {
         selection.iter_mut().for_each(|(owner, class)| class.elsewhere = !portion.holds(owner));
         order.retain(|turn| portion.holds(&turn.owner));

@@ -13,8 +13,11 @@ const NAMED_CHANGES: usize = 3;
 pub struct Tally {
     /// What has changed for the tests that run.
     pub changed: Vec<String>,
-    pub is_any_selected: bool,
     pub tasks: usize,
+    /// Those with any class to run.
+    pub selected_tasks: usize,
+    /// Those of them that found no test in it.
+    pub empty_tasks: usize,
     pub tasks_without_traces: usize,
     /// Their tests run, and no figure counts them.
     pub untraced_tasks: usize,
@@ -42,7 +45,8 @@ impl Tally {
     pub(super) fn plus(self, other: Self) -> Self {
         Self {
             changed: IndexSet::<_>::from_iter([self.changed, other.changed].concat()).into_iter().collect(),
-            is_any_selected: self.is_any_selected || other.is_any_selected,
+            selected_tasks: self.selected_tasks + other.selected_tasks,
+            empty_tasks: self.empty_tasks + other.empty_tasks,
             tasks: self.tasks + other.tasks,
             tasks_without_traces: self.tasks_without_traces + other.tasks_without_traces,
             untraced_tasks: self.untraced_tasks + other.untraced_tasks,
@@ -61,13 +65,17 @@ impl Tally {
         }
     }
 
+    pub fn is_any_selected(&self) -> bool {
+        self.selected_tasks > self.empty_tasks
+    }
+
     pub fn is_first_run(&self) -> bool {
-        self.is_any_selected && self.tasks_without_traces == self.tasks && self.offered.is_none()
+        self.is_any_selected() && self.tasks_without_traces == self.tasks && self.offered.is_none()
     }
 
     /// Why tests run, or that none does.
     pub fn cause(&self) -> Option<String> {
-        if !self.is_any_selected {
+        if !self.is_any_selected() {
             let skipped = count(self.savings.tests, "test");
             return (self.savings.tests > 0).then(|| {
                 format!("no test is affected: skipping {skipped}{}{}", self.saving(), self.caveat())
@@ -79,7 +87,7 @@ impl Tally {
     /// How many tests ran.
     pub fn outcome(&self) -> Option<String> {
         let Ran { tests: ran, new, failed_last_time, flaky } = self.ran;
-        if self.savings.tests == 0 || !self.is_any_selected {
+        if self.savings.tests == 0 || !self.is_any_selected() {
             return (ran > 0).then(|| format!("recorded {}{}", count(ran, "test"), self.caveat()));
         }
         let kinds = [(new, "new"), (failed_last_time, "failed last time"), (flaky, "flaky")];
@@ -112,7 +120,7 @@ mod tests {
     fn task(changed: &[&str], ran: usize, skipped: usize) -> Tally {
         Tally {
             changed: changed.iter().map(|&change| change.into()).collect(),
-            is_any_selected: ran > 0,
+            selected_tasks: ran.min(1),
             tasks: 1,
             savings: Savings { tests: skipped, micros: 600_000 },
             ran: Ran { tests: ran, new: ran.min(1), ..Ran::default() },

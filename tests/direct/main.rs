@@ -27,6 +27,7 @@ mod recipes;
 mod replay;
 mod report;
 mod sample;
+mod several_tasks;
 mod shards;
 mod sharing;
 mod store;
@@ -53,6 +54,7 @@ fn main() -> ExitCode {
         odd_classes::trials(),
         store::trials(),
         faults::trials(),
+        several_tasks::trials(),
         shards::trials(),
         sharing::trials(),
         why::trials(),

@@ -234,7 +234,7 @@ impl Report {
     }
 }
 
-fn input(text: &str) -> File {
+pub fn input(text: &str) -> File {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(text.as_bytes()).and_then(|()| file.rewind()).unwrap();
     file

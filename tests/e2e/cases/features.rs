@@ -50,7 +50,8 @@ fn profiles_tags_executions_and_forks_each_select(project: &mut Project) -> Resu
         .expect("runs: CoreTest.add SlowTest.add SlowerTest.add CalcIT.add")?
         .expect("skips: CoreTest.mul SlowTest.mul SlowerTest.mul CalcIT.mul")?
         .expect_summary(&["changed: Calc.add(int, int)", "ran 5 of 11 tests", "change coverage 1 of 1"])?;
-    verify(project)?.expect(RUNS_NOTHING)?;
+    // Two executions of `core` find no test. That proves nothing, so one of them still starts a JVM.
+    verify(project)?.expect_summary(&["no test is affected: skipping 11 tests"])?;
     project.test_via_cli(&["-DforkCount=0"])?.expect(RUNS_ALL)?.expect("runs: CoreTest.mul")?.expect_summary(
         &["running all tests, untraced: they run inside the build tool's JVM; set forkCount to 1 or more"],
     )

@@ -2,6 +2,7 @@ package dev.testsift.gradle;
 
 import dev.testsift.common.Selector.Run;
 import dev.testsift.common.Session;
+import dev.testsift.common.Verdict;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -33,7 +34,7 @@ public abstract class OpenRuns implements BuildService<BuildServiceParameters.No
   void record(String task, boolean passed) {
     Run run = byTask.remove(task);
     if (run != null) {
-      run.record(() -> passed);
+      run.record(() -> passed ? Verdict.PASSED : Verdict.FAILED);
     }
   }
 

@@ -2,12 +2,15 @@ package dev.testsift.maven;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.testsift.common.Verdict;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.regex.Pattern;
 
-/** Finds failed tests behind a mojo that succeeded: Failsafe's always does. */
+/** Finds failed tests, or none at all, behind a mojo that succeeded: Failsafe's always does. */
 final class Outcome {
   private static final Pattern FAILED_SUMMARY =
       Pattern.compile("<(errors|failures)>[1-9]|timeout=\"true\"|<failureMessage>[^<]");
@@ -17,13 +20,34 @@ final class Outcome {
   private final boolean failsafe;
   // Some file systems keep whole seconds.
   private final long started = System.currentTimeMillis() / 1000 * 1000;
+  private final Map<File, Long> reportsBefore;
 
   Outcome(Parameters parameters, boolean failsafe) {
     this.parameters = parameters;
     this.failsafe = failsafe;
+    reportsBefore = classReports();
   }
 
-  boolean hidesFailure() throws IOException {
+  Verdict verdict(boolean succeeded) throws IOException {
+    if (!succeeded || hidesFailure()) {
+      return Verdict.FAILED;
+    }
+    return classReports().equals(reportsBefore) ? Verdict.EMPTY : Verdict.PASSED;
+  }
+
+  /** When each was written. Executions share their folder. */
+  private Map<File, Long> classReports() {
+    File folder = parameters.file("reportsDirectory");
+    File[] files =
+        folder == null ? null : folder.listFiles((in, name) -> name.matches("TEST-.*|.*\\.txt"));
+    Map<File, Long> times = new HashMap<>();
+    for (File file : files == null ? new File[0] : files) {
+      times.put(file, file.lastModified());
+    }
+    return times;
+  }
+
+  private boolean hidesFailure() throws IOException {
     if (failsafe) {
       File summary = parameters.file("summaryFile");
       return summary.isFile() && holds(summary, FAILED_SUMMARY);

@@ -84,6 +84,6 @@ final class TestExecutions {
             run ->
                 recorders.put(
                     event.getMojoExecution(),
-                    succeeded -> run.record(() -> succeeded && !outcome.hidesFailure())));
+                    succeeded -> run.record(() -> outcome.verdict(succeeded))));
   }
 }

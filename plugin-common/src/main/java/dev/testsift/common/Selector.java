@@ -4,6 +4,7 @@ import com.eclipsesource.json.JsonValue;
 import java.io.File;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
@@ -165,9 +166,9 @@ public final class Selector {
     }
 
     /** Call once the task's JVMs have ended. */
-    public void record(Callable<Boolean> passed) {
+    public void record(Callable<Verdict> verdict) {
       try {
-        String outcome = passed.call() ? "passed" : "failed";
+        String outcome = verdict.call().name().toLowerCase(Locale.ROOT);
         String answer = binary.call(root, "", "record", folder, "--outcome", outcome);
         pass(new Answer(answer), binary, root);
       } catch (Exception | LinkageError e) {
