@@ -26,7 +26,9 @@ fn a_clone_elsewhere_skips_what_one_push_proved(project: &mut Project) -> Result
     fs::remove_dir_all(project.path(".testsift"))?;
     project.move_to("clone")?;
     let second = project.build(Via::Cli(&[]), &["test"], &[("USER", "another")])?;
-    second.expect(RUNS_NOTHING)?.expect("says: pulled 1 file")?.expect_lines(3)
+    second
+        .expect(RUNS_NOTHING)?
+        .expect_summary(&["pulled 1 file from ../remote", "no test is affected: skipping 4 tests"])
 }
 
 fn two_shards_follow_one_plan(project: &mut Project) -> Result<()> {
