@@ -14,7 +14,7 @@ pub const CASES: &[Case] = &[case!(jacoco_sees_the_coverage_of_skipped_tests, [M
 const MAVEN: &str = "<plugin><groupId>org.jacoco</groupId><artifactId>jacoco-maven-plugin</artifactId>
 <version>0.8.14</version><executions><execution>
 <goals><goal>prepare-agent</goal><goal>report</goal><goal>check</goal></goals>
-<configuration><rules><rule><limits><limit><counter>BRANCH</counter><minimum>1</minimum></limit></limits></rule></rules>
+<configuration><rules><rule><limits><limit><counter>BRANCH</counter><minimum>1.0</minimum></limit></limits></rule></rules>
 </configuration></execution></executions></plugin>";
 const GRADLE: &str = "apply plugin: 'jacoco'
 jacoco { toolVersion = '0.8.14' }
