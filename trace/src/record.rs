@@ -136,8 +136,10 @@ pub struct Node {
     pub whole: bool,
     /// The classes whose static state it changed.
     pub wrote: Vec<String>,
-    /// It set a property, or changed a static field of the project's that an earlier test had read.
+    /// It set a property, or left a static field of the project's changed that an earlier test had read.
     pub overwrites: bool,
+    /// It was the first test to change some state of a class whose JaCoCo probes are recorded.
+    pub fills: bool,
 }
 
 /// When a test runs several times, the greatest outcome counts.
