@@ -100,12 +100,12 @@ mod tests {
     use super::*;
 
     fn parse(argument: &str) -> Option<(String, bool)> {
-        Jacoco::parse(argument, Path::new("/work")).map(|it| (it.file.display().to_string(), it.appends))
+        Jacoco::parse(argument, Path::new("/shop")).map(|it| (it.file.display().to_string(), it.appends))
     }
 
     #[test]
     fn the_agents_options_name_its_file() {
-        assert_eq!(parse("-javaagent:lib/jacocoagent.jar"), Some(("/work/jacoco.exec".into(), true)));
+        assert_eq!(parse("-javaagent:lib/jacocoagent.jar"), Some(("/shop/jacoco.exec".into(), true)));
         let maven = "-javaagent:/m2/org.jacoco.agent-0.8.14-runtime.jar=destfile=/a,b/c.exec,append=false";
         assert_eq!(parse(maven), Some(("/a,b/c.exec".into(), false)));
     }

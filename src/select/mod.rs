@@ -1,6 +1,7 @@
 //! Decides which tests run. A test is skipped only on proof: a recorded pass whose every input is
 //! the same now.
 
+mod answer;
 mod changes;
 mod order;
 mod plan;

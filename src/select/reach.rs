@@ -70,14 +70,14 @@ impl<'a> Reach<'a> {
             }
         }
         let mut neighbours = FxHashMap::default();
-        let mut number = |(input, fact): (&'a Input, FactId)| {
+        let number = |(input, fact): (&'a Input, FactId)| {
             let is_near =
                 matches!(input, Input::Method { class, .. } if by_class.contains_key(simple_name(class)));
             let next = neighbours.len();
             let near = is_near.then(|| *neighbours.entry(input).or_insert(next));
             (changes.is_changed(fact).then(|| numbers[input]), near)
         };
-        let by_fact: Vec<_> = inputs().zip(0..).map(&mut number).collect();
+        let by_fact: Vec<_> = inputs().zip(0..).map(number).collect();
 
         let mut by_scope = Vec::<Reached>::with_capacity(history.scopes.len());
         for scope in &history.scopes {

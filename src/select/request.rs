@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, ensure};
 use clap::ValueEnum;
 use testsift_trace::owner_of;
 
-use super::plan::plan_with_store;
+use super::answer::plan_with_store;
 use crate::fingerprint::ClassPath;
 use crate::protocol::{Answer, Flag, Mode, Request, VERSION};
 use crate::shard::Portion;
