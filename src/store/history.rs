@@ -57,7 +57,7 @@ pub struct TestClass {
     /// Oldest first, as are each test's traces.
     pub rosters: Vec<Roster>,
     pub tests: BTreeMap<String, Vec<Trace>>,
-    /// In some run it changed what an earlier test had read, and would break that test by going first.
+    /// In some run it left shared state changed, or read such state. Its place in the build's order matters.
     pub overwrites: bool,
 }
 

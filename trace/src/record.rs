@@ -136,7 +136,7 @@ pub struct Node {
     pub whole: bool,
     /// The classes whose static state it changed.
     pub wrote: Vec<String>,
-    /// It set a property, or left a static field of the project's changed that an earlier test had read.
+    /// It left shared state changed for later tests, or read what another had left.
     pub overwrites: bool,
     /// It was the first test to change some state of a class whose JaCoCo probes are recorded.
     pub fills: bool,

@@ -1,4 +1,6 @@
-//! System properties and environment variables.
+//! System properties, environment variables, and the default locale and time zone.
+
+use std::ffi::CStr;
 
 use testsift_trace::{Use, is_jvm_property};
 
@@ -21,6 +23,11 @@ const BOOT_NAME: &str = "Lorg/springframework/boot/context/properties/source/Con
 pub const HOOKS: &[Hook] = &[
     Hook::new(SYSTEM, &["getProperty"], &[STRING]).on_entry(read_property),
     Hook::new(SYSTEM, &["setProperty"], &[STRING]).on_entry(write_property),
+    Hook::new(SYSTEM, &["clearProperty"], &[STRING]).on_entry(write_property),
+    Hook::new(&["java/util/Locale"], &["setDefault"], &[Parameter("Ljava/util/Locale;")])
+        .on_entry(|event| set_default(event, c"java/util/Locale", "defaultLocale")),
+    Hook::new(&["java/util/TimeZone"], &["setDefault"], &[Parameter("Ljava/util/TimeZone;")])
+        .on_entry(|event| set_default(event, c"java/util/TimeZone", "defaultTimeZone")),
     Hook::new(SYSTEM, &["getProperties"], &[]).on_return(read_all_properties),
     Hook::new(ENVIRONMENT, &["get", "containsKey"], &[OBJECT]).on_entry(read_variable),
     Hook::new(ENVIRONMENT_VIEWS, &["iterator"], &[]).on_entry(read_all_variables),
@@ -37,7 +44,10 @@ fn traced_key(event: &Event) -> Option<String> {
 fn read_property(event: &Event) -> Option<()> {
     let key = traced_key(event)?;
     let caller = event.caller()?;
-    event.recorder().receive(&Key::Property(key.clone()));
+    let was_set_by_a_test = event.recorder().receive(&Key::Property(key.clone()));
+    if was_set_by_a_test {
+        event.recorder().note_overwrite();
+    }
     event.input(&caller, true, Use::Property(key))
 }
 
@@ -54,6 +64,14 @@ fn write_property(event: &Event) -> Option<()> {
             format!("the work that set the property {key}"),
         );
     }
+    Some(())
+}
+
+fn set_default(event: &Event, class: &CStr, field: &str) -> Option<()> {
+    let class = event.env.find_class(class)?;
+    let old = class.fields().into_iter().find(|own| own.name == field)?.read_object(class);
+    let [old, new] = [old, event.first].map(|value| value.and_then(|it| it.call_text(c"toString")));
+    event.recorder().note_new_default(class.class_name(), old.unwrap_or_default(), new.unwrap_or_default());
     Some(())
 }
 

@@ -5,6 +5,7 @@
 
 mod coverage;
 mod loading;
+mod overwrites;
 mod scopes;
 mod sharing;
 mod symbols;
@@ -44,8 +45,7 @@ pub struct Recorder {
     reflections: FxHashMap<(usize, Members), UseId>,
     shared: FxHashMap<Key, sharing::Shared>,
     state: State,
-    /// The test or container that first reached each static field.
-    first_readers: FxHashMap<SlotId, ScopeId>,
+    overwrites: overwrites::Overwrites,
     /// Those that a test has changed.
     filled: FxHashSet<SlotId>,
     workers: workers::Workers,
@@ -69,7 +69,7 @@ impl Recorder {
             reflections: FxHashMap::default(),
             shared: FxHashMap::default(),
             state: State::default(),
-            first_readers: FxHashMap::default(),
+            overwrites: overwrites::Overwrites::default(),
             filled: FxHashSet::default(),
             workers: workers::Workers::default(),
             coverage: coverage::Coverage::default(),

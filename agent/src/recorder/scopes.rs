@@ -191,9 +191,7 @@ impl Recorder {
         self.collect_hits(env, true);
         self.check_at_close(env, index);
         let mut scope = self.open.remove(index);
-        if scope.displaced.iter().any(|(&slot, &before)| self.state.value(slot) != before) {
-            scope.note_overwrite();
-        }
+        self.note_leftovers(&mut scope);
         let was_container = !scope.is_test();
         if let Some(parent) = scope.parent.and_then(|parent| self.scope(parent)) {
             parent.children -= 1;

@@ -89,10 +89,6 @@ impl Recorder {
             .insert(key, Shared { latest, uses: FxHashSet::default(), inherits: FxHashSet::default() });
     }
 
-    pub fn note_overwrite(&mut self) {
-        self.open.iter_mut().for_each(OpenScope::note_overwrite);
-    }
-
     /// Writes a copy of the running scopes and those that wait for them.
     fn write_progress(&mut self, id: ScopeId, label: String, mut inherits: FxHashSet<ScopeId>) {
         let mut uses = FxHashSet::default();
@@ -188,6 +184,9 @@ impl Recorder {
             let Some(slot) = self.state.resolve(named) else { continue };
             let (writer, before) = (self.last_scope + 1, self.state.value(slot));
             let finding = self.look(env, index, slot, writer);
+            if self.open[index].node().is_some() && !self.state.slot(slot).field.is_empty() {
+                self.note_look(index, slot, before, &finding);
+            }
             let Slot { class, field } = self.state.slot(slot);
             if let (true, Role::Test(node)) = (finding.changed || finding.counted, &mut self.open[index].role)
                 && !field.is_empty()
@@ -197,16 +196,6 @@ impl Recorder {
             }
             if let (true, Role::Test(node)) = (finding.changed, &mut self.open[index].role) {
                 node.fills |= self.classes.brief.covered_classes.contains(class) && self.filled.insert(slot);
-            }
-            if self.open[index].node().is_some() && !field.is_empty() {
-                let id = self.open[index].id;
-                let was_read = *self.first_readers.entry(slot).or_insert(id) != id;
-                if was_read && finding.changed && self.classes.brief.project_classes.contains(class) {
-                    self.open[index].displaced.entry(slot).or_insert(before);
-                    if finding.changed_below {
-                        self.open[index].note_overwrite();
-                    }
-                }
             }
             let mut sources = finding.writers;
             self.open[index].inherits.extend(&sources);

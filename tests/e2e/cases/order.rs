@@ -12,10 +12,12 @@ pub const CASES: &[Case] = &[
     case!(failures_run_first_then_new_tests_then_the_quickest, [Maven, Gradle]),
     case!(junit_4_tests_are_ordered_too, [Maven, Gradle]),
     case!(a_class_that_overwrites_what_another_read_stays_behind_it, [Maven, Gradle]),
+    case!(a_class_that_leaves_a_setting_keeps_its_place_with_its_readers, [Maven]),
     case!(an_order_that_the_user_declared_stands, [Maven, Gradle]),
 ];
 
 const PROPERTIES: &str = "src/test/resources/junit-platform.properties";
+const BY_NAME: &str = "junit.jupiter.testclass.order.default=org.junit.jupiter.api.ClassOrderer$ClassName";
 const STEP: &str = r#"public class Step {
     static void take(String name, int millis) throws Exception {
         System.out.println("STEP " + name);
@@ -87,26 +89,51 @@ fn a_class_that_overwrites_what_another_read_stays_behind_it(project: &mut Proje
     prepare(project)?;
     project.write(
         "main/Last.java",
-        "public class Last { public static String name; static void set(String to) { name = to; } }",
+        "public class Last { public static String name, other; static void set(String to) { other = to; } }",
     )?;
     // It puts back what it found, so it need not wait.
     write_class(project, "", "C", &[2])?;
     project.edit(
         "test/CTest.java",
         "200);",
-        r#"200); String old = Last.name; Last.set("C"); Last.set(old);"#,
+        r#"200); String old = Last.other; Last.set("C"); Last.set(old);"#,
     )?;
     write_class(project, "", "A", &[4])?;
     write_class(project, "", "B", &[0])?;
     project.test_via_cli(&[])?;
-    project.edit("test/ATest.java", "400);", "400); assertNull(Last.name);")?;
+    project.edit("test/ATest.java", "400);", "400); assertEquals(Last.other, Last.name);")?;
     project.edit("test/BTest.java", "000);", r#"000); Last.name = "B";"#)?;
     // Whatever order the build finds them in, a declared one shows testsift the hazard.
-    let by_name = "junit.jupiter.testclass.order.default=org.junit.jupiter.api.ClassOrderer$ClassName";
-    project.write(PROPERTIES, by_name)?;
+    project.write(PROPERTIES, BY_NAME)?;
     expect_order(&project.test_via_cli(&[])?, "A4 B0 C2")?;
     project.write(PROPERTIES, "")?;
     expect_order(&project.test_via_cli(&[])?, "A4 C2 B0")
+}
+
+fn a_class_that_leaves_a_setting_keeps_its_place_with_its_readers(project: &mut Project) -> Result<()> {
+    prepare(project)?;
+    let classes = [
+        ("A", 3, r#"System.setProperty("made", "yes");"#),
+        ("B", 1, r#"System.getProperty("made");"#),
+        (
+            "C",
+            6,
+            "Locale old = Locale.getDefault(); Locale.setDefault(Locale.KOREA); Locale.setDefault(old);",
+        ),
+        ("D", 0, "Locale.setDefault(Locale.ITALY);"),
+    ];
+    for (name, tenths, code) in classes {
+        write_class(project, "", name, &[tenths])?;
+        project.edit(&format!("test/{name}Test.java"), "00);", &format!("00); {code}"))?;
+    }
+    project.write(PROPERTIES, BY_NAME)?;
+    project.test_via_cli(&[])?;
+    project.write(PROPERTIES, "")?;
+    let build = project.test_via_cli(&[])?;
+    // The slowest is the only one that need not wait.
+    let first = build.log.lines().find_map(|line| line.strip_prefix("STEP "));
+    ensure!(first == Some("C6"), "{first:?} ran first");
+    Ok(())
 }
 
 fn an_order_that_the_user_declared_stands(project: &mut Project) -> Result<()> {

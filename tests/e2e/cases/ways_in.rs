@@ -80,7 +80,8 @@ fn failsafe_selects_and_forgets_its_last_summary(project: &mut Project) -> Resul
     project.write("test/CalcIT.java", &CALC_TEST.replace("CalcTest", "CalcIT"))?;
     project.surefire = vec![("failIfNoTests".into(), "true".into())];
     let goals = "<executions><execution><goals>\
-        <goal>integration-test</goal><goal>verify</goal></goals></execution></executions>";
+        <goal>integration-test</goal><goal>verify</goal></goals><configuration><summaryFiles>\
+        <file>target/failsafe-reports/failsafe-summary.xml</file></summaryFiles></configuration></execution></executions>";
     project.more_build =
         maven::plugin("failsafe", &SETUP.surefire, &(maven::test_configuration(project) + goals));
     project.edit("test/CalcTest.java", "Calc.add(2, 3)", "5")?;

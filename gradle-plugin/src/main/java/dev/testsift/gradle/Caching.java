@@ -35,8 +35,9 @@ final class Caching {
       TestsiftPlugin.guard(
           "this task will not come from the build cache",
           () -> {
-            if (select.mayBeCached((Test) task) && runs.get().cacheable.add(task.getPath())) {
-              HiddenActions.hide(task);
+            // With its actions in sight, the task would look like one of its partial runs.
+            if (select.mayBeCached((Test) task) && HiddenActions.hide(task)) {
+              runs.get().cacheable.add(task.getPath());
             }
           });
       return true;

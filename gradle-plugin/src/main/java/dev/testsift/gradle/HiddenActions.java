@@ -22,18 +22,20 @@ final class HiddenActions {
 
   private HiddenActions() {}
 
-  static void hide(Task task) {
+  /** Says whether it could. */
+  static boolean hide(Task task) {
     List<Action<? super Task>> actions = new ArrayList<>(task.getActions());
     int before = indexOf(BEFORE, actions);
     int after = indexOf(AFTER, actions);
     if (before < 0 || after < before + 2) {
-      return;
+      return false;
     }
     Action<? super Task> record = actions.remove(after);
     actions.set(after - 1, posingAs(actions.get(after - 1), actions.get(after - 1), record));
     Action<? super Task> select = actions.remove(before);
     actions.set(before, posingAs(actions.get(before), select, actions.get(before)));
     task.setActions(actions);
+    return true;
   }
 
   private static int indexOf(String name, List<Action<? super Task>> actions) {

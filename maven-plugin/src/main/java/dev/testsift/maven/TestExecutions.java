@@ -75,7 +75,7 @@ final class TestExecutions {
             () -> facts.gather(severalTasks),
             selection -> {
               if (failsafe && selection.narrowed) {
-                FailsafeSummary.deleteIfLeftOver(parameters, event.getSession());
+                FailsafeSummary.startEmpty(parameters, event.getSession());
                 narrowedFailsafe.add(event.getProject());
               }
               Narrowing.apply(selection, parameters);
