@@ -86,8 +86,13 @@ impl Record {
         std::iter::from_fn(move || {
             let record;
             (record, bytes) = postcard::take_from_bytes(bytes).ok()?;
-            let is_intact = || bytes == crc32fast::hash(&file[..file.len() - bytes.len()]).to_le_bytes();
-            (!matches!(record, Self::End) || is_intact()).then_some(record)
+            if !matches!(record, Self::End) {
+                return Some(record);
+            }
+            // The checksum could be read as one more record.
+            let checksum = std::mem::take(&mut bytes);
+            (checksum == crc32fast::hash(&file[..file.len() - checksum.len()]).to_le_bytes())
+                .then_some(record)
         })
     }
 }
@@ -280,4 +285,19 @@ pub enum Asker {
     JUnit,
     /// Spring's or Hibernate's search for annotated classes.
     Scanner,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_checksum_is_taken_for_a_record() {
+        for owner in 0..2_000 {
+            let mut writer = Writer::new(Vec::new());
+            writer.write(&Record::Started { owner: owner.to_string() }).unwrap();
+            writer.write(&Record::End).unwrap();
+            assert!(matches!(Vec::from_iter(Record::read_all(&writer.out))[..], [_, Record::End]));
+        }
+    }
 }
