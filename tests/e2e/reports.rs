@@ -53,8 +53,9 @@ impl Reports {
 
 fn is_report(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let folders = ["surefire-reports", "failsafe-reports", "test-results"];
-    name.starts_with("TEST-")
-        && name.ends_with(".xml")
-        && file.ancestors().skip(1).take(2).any(|folder| folders.iter().any(|end| folder.ends_with(end)))
+    // Gradle has a folder for each task. TestNG puts copies below Surefire's.
+    let places = [(1, "surefire-reports"), (1, "failsafe-reports"), (2, "test-results")];
+    let is_in =
+        |&(up, folder): &(usize, &str)| file.ancestors().nth(up).is_some_and(|it| it.ends_with(folder));
+    name.starts_with("TEST-") && name.ends_with(".xml") && places.iter().any(is_in)
 }
