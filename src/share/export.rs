@@ -16,7 +16,7 @@ use crate::words::count;
 const HEADING: &str = "testsift export, format ";
 const MOST_BYTES: u64 = 1 << 30;
 
-/// It holds no plan and no cache, which have this machine's paths, and a fingerprint of every variable.
+/// It holds no plan and no cache, which have this machine's paths.
 #[derive(Serialize, Deserialize)]
 pub struct Export {
     /// By task.
